@@ -1,0 +1,51 @@
+/* The VM's tunable numbers, under HotSpot's names.
+ *
+ * This one table gives the enum, the -XX parser, the help and the reference in the docs.
+ * A size of 0 means "let the VM choose". */
+#ifndef MOONJAR_OPTIONS_H
+#define MOONJAR_OPTIONS_H
+
+#include <stdint.h>
+
+/* clang-format off */
+#define MJ_OPTIONS(X) /* name, kind, default, help */ \
+    X(InitialHeapSize, SIZE, 0, "Heap committed at start (-Xms)") \
+    X(MaxHeapSize, SIZE, 0, "Largest heap (-Xmx)") \
+    X(NewSize, SIZE, 0, "Young generation at start (-Xmn sets it and MaxNewSize)") \
+    X(MaxNewSize, SIZE, 0, "Largest young generation") \
+    X(NewRatio, NUMBER, 2, "Old generation's size over the young one's") \
+    X(SurvivorRatio, NUMBER, 8, "Eden's size over one survivor space's") \
+    X(TargetSurvivorRatio, NUMBER, 50, "Percent of a survivor space to fill before promoting early") \
+    X(MaxTenuringThreshold, NUMBER, 15, "Most times an object is copied before it is promoted") \
+    X(PretenureSizeThreshold, SIZE, 0, "Objects this large go straight to the old generation") \
+    X(MinHeapFreeRatio, NUMBER, 40, "Grow the heap to leave this percent free") \
+    X(MaxHeapFreeRatio, NUMBER, 70, "Shrink the heap when more than this percent is free") \
+    X(UseTLAB, BOOLEAN, 1, "Give each thread its own allocation buffer") \
+    X(TLABSize, SIZE, 0, "Size of that buffer") \
+    X(SoftRefLRUPolicyMSPerMB, NUMBER, 1000, "Life of an unused soft reference for each free megabyte") \
+    X(DisableExplicitGC, BOOLEAN, 0, "Ignore System.gc()") \
+    X(MetaspaceSize, SIZE, 22020096, "Committed metaspace that causes the first collection") \
+    X(MaxMetaspaceSize, SIZE, 0, "Most committed metaspace") \
+    X(MinMetaspaceFreeRatio, NUMBER, 40, "Raise that threshold to leave this percent free") \
+    X(MaxMetaspaceFreeRatio, NUMBER, 70, "Lower it when more than this percent is free") \
+    X(CompressedClassSpaceSize, SIZE, 1073741824, "Most class space") \
+    X(MaxDirectMemorySize, SIZE, 0, "Most memory in direct buffers") \
+    X(StackSize, SIZE, 1048576, "Stack of each thread (-Xss)") \
+    X(MaxRAM, SIZE, 0, "Memory of the machine that every area draws on") \
+    X(InitialRAMPercentage, NUMBER, 0, "Default initial heap, in percent of RAM") \
+    X(MinRAMPercentage, NUMBER, 50, "Default largest heap on a small machine, in percent of RAM") \
+    X(MaxRAMPercentage, NUMBER, 25, "Default largest heap, in percent of RAM") \
+    X(ActiveProcessorCount, NUMBER, 2, "Processors that Java is told of") \
+    X(MaxJavaStackTraceDepth, NUMBER, 1024, "Most frames in a stack trace") \
+    X(ShowCodeDetailsInExceptionMessages, BOOLEAN, 1, "Say what was null in a NullPointerException") \
+    X(BytecodeVerificationRemote, BOOLEAN, 1, "Verify classes that the boot loader did not define") \
+    X(BytecodeVerificationLocal, BOOLEAN, 0, "Verify the boot loader's classes") \
+    X(ExitOnOutOfMemoryError, BOOLEAN, 0, "Exit with code 3 when the heap or metaspace runs out") \
+    X(GCStressInterval, NUMBER, 0, "Collect at every Nth allocation and poison what was vacated")
+/* clang-format on */
+
+#define MJ_OPTION_ENUM(name, kind, initial, help) MJ_OPTION_##name,
+typedef enum { MJ_OPTIONS(MJ_OPTION_ENUM) MJ_OPTION_COUNT } mj_option;
+#undef MJ_OPTION_ENUM
+
+#endif

@@ -1,0 +1,39 @@
+project('moonjar', 'c',
+  version: '0.1.0',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=gnu11', 'warning_level=2', 'werror=true', 'optimization=2', 'debug=true',
+                    'b_ndebug=true', 'b_lundef=false'])
+
+cc = meson.get_compiler('c')
+
+# The heap is read through many types, and Java's arithmetic wraps and is never fused.
+add_project_arguments('-D_GNU_SOURCE', '-fno-strict-aliasing', '-fwrapv', '-ffp-contract=off',
+  '-fvisibility=hidden', language: 'c')
+
+# Only the JDK's headers are used. Its lib folder stays off the link line: it has a libzip of its own.
+java_home = get_option('java_home')
+jdk_headers = declare_dependency(
+  compile_args: ['-isystem', java_home / 'include', '-isystem', java_home / 'include/linux'])
+
+vm_dependencies = [
+  jdk_headers,
+  dependency('libffi'),
+  dependency('libxxhash').partial_dependency(compile_args: true),
+  dependency('libzip'),
+  cc.find_library('boost_context'),
+  cc.find_library('unistring'),
+  cc.find_library('m'),
+]
+public_headers = include_directories('include')
+
+vm_sources = []
+foreach folder : ['base', 'classfile', 'core', 'heap', 'offheap', 'classes', 'threads', 'interp', 'jdk', 'observe']
+  subdir('src' / folder)
+endforeach
+
+vm = static_library('moonjar', vm_sources,
+  include_directories: [public_headers, include_directories('src')],
+  dependencies: vm_dependencies)
+
+subdir('src/lua')
+subdir('src/cli')

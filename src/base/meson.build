@@ -1,0 +1,1 @@
+vm_sources += files('arena.c', 'error.c', 'pool.c', 'random.c', 'symbol.c', 'table.c', 'text.c')
