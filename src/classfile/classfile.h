@@ -96,6 +96,8 @@ typedef struct mj_classfile {
     const uint8_t *interfaces;  /* a u2 index for each */
     mj_member_info *fields, *methods;
     const uint8_t *attributes; /* at their count */
+    const uint8_t **bootstrap_methods;
+    uint16_t bootstrap_count;
 } mj_classfile;
 
 /* Returns NULL and fills `error` as HotSpot would, having released its symbols. `expected_name` is only
@@ -120,6 +122,9 @@ const mj_symbol *mj_constant_utf8(const mj_classfile *file, uint16_t index);
 /* A Utf8 entry's text without interning it. */
 mj_bytes mj_constant_text(const mj_classfile *file, uint16_t index);
 
+/* Whether a Utf8 entry is `text`. */
+bool mj_constant_is(const mj_classfile *file, uint16_t index, const char *text);
+
 /* The Utf8 entry that a Class or MethodType entry names. */
 const mj_symbol *mj_constant_name(const mj_classfile *file, uint16_t index);
 
@@ -137,8 +142,22 @@ mj_member_ref mj_constant_member(const mj_classfile *file, uint16_t index);
 /* A bootstrap method's row: u2 method handle, u2 count, and a u2 for each argument. Constant time. */
 const uint8_t *mj_bootstrap_method(const mj_classfile *file, uint16_t index);
 
-/* The body of the first attribute called `name`; its `data` is NULL if there is none. */
+/* The body of the first attribute called `name`; its `data` is NULL if there is none. An attribute that
+ * is newer than the file's version means nothing there, and is never found. */
 mj_bytes mj_attribute_find(const mj_classfile *file, const uint8_t *attributes, const char *name);
+
+/* Walks the attributes of one name, where there may be several. */
+typedef struct mj_attribute_cursor {
+    const uint8_t *next;
+    uint16_t left;
+} mj_attribute_cursor;
+
+static inline mj_attribute_cursor mj_attributes_begin(const uint8_t *attributes)
+{
+    return (mj_attribute_cursor){attributes + 2, mj_read_u16(attributes)};
+}
+
+mj_bytes mj_attribute_next(const mj_classfile *file, mj_attribute_cursor *cursor, const char *name);
 
 /* Where the list of attributes ends. */
 const uint8_t *mj_attributes_end(const uint8_t *attributes);

@@ -1,0 +1,95 @@
+#include "classfile/code.h"
+
+#include "classfile/subroutines.h"
+
+enum { LINE_ROW = 4, VARIABLE_ROW = 10, HANDLER_ROW = 8 };
+
+const mj_code *mj_code_read(const mj_classfile *file, const mj_member_info *method, mj_error *error)
+{
+    const uint8_t *at = mj_attribute_find(file, method->attributes, "Code").data;
+    mj_code *code = MJ_ARENA_NEW(file->arena, mj_code);
+    *code = (mj_code){
+        .file = file,
+        .method = method,
+        .max_stack = mj_read_u16(at),
+        .max_locals = mj_read_u16(at + 2),
+        .length = mj_read_u32(at + 4),
+        .bytes = at + 8,
+    };
+    at = code->bytes + code->length;
+    code->handler_count = mj_read_u16(at);
+    at += 2;
+    mj_handler *handlers = MJ_ARENA_ARRAY(file->arena, mj_handler, code->handler_count);
+    for (uint32_t i = 0; i < code->handler_count; i++, at += HANDLER_ROW)
+        handlers[i] =
+            (mj_handler){mj_read_u16(at), mj_read_u16(at + 2), mj_read_u16(at + 4), mj_read_u16(at + 6)};
+    code->handlers = handlers;
+    code->attributes = at;
+    return mj_subroutines_expand(code, error) ? code : NULL;
+}
+
+/* Walks the rows of a table that may be split over several attributes, in any order. */
+typedef struct {
+    const mj_classfile *file;
+    mj_attribute_cursor tables;
+    const uint8_t *next, *end;
+} rows;
+
+static rows rows_begin(const mj_code *code)
+{
+    return (rows){.file = code->file, .tables = mj_attributes_begin(code->attributes)};
+}
+
+static const uint8_t *next_row(rows *walk, const char *name, size_t row_size)
+{
+    while (walk->next == walk->end) {
+        mj_bytes table = mj_attribute_next(walk->file, &walk->tables, name);
+        if (!table.data) return NULL;
+        walk->next = table.data + 2;
+        walk->end = table.data + table.size;
+    }
+    walk->next += row_size;
+    return walk->next - row_size;
+}
+
+/* As in HotSpot, the first row that starts exactly here wins, or else the last of the nearest. */
+static const uint8_t *line_row(const mj_code *code, uint32_t original_pc)
+{
+    const uint8_t *best = NULL;
+    rows walk = rows_begin(code);
+    for (const uint8_t *row; (row = next_row(&walk, "LineNumberTable", LINE_ROW));) {
+        uint16_t start = mj_read_u16(row);
+        if (start == original_pc) return row;
+        if (start < original_pc && (!best || start >= mj_read_u16(best))) best = row;
+    }
+    return best;
+}
+
+int mj_code_line(const mj_code *code, uint32_t pc)
+{
+    const uint8_t *row = line_row(code, mj_code_original_pc(code, pc));
+    return row ? mj_read_u16(row + 2) : -1;
+}
+
+bool mj_code_starts_line(const mj_code *code, uint32_t pc)
+{
+    uint32_t original = mj_code_original_pc(code, pc);
+    /* Expanding subroutines can make several instructions of one. */
+    if (pc > 0 && mj_code_original_pc(code, pc - 1) == original) return false;
+    const uint8_t *row = line_row(code, original);
+    return row && mj_read_u16(row) == original;
+}
+
+bool mj_code_local(const mj_code *code, uint32_t pc, uint16_t slot, const mj_symbol **name,
+                   const mj_symbol **descriptor)
+{
+    uint32_t original = mj_code_original_pc(code, pc);
+    rows walk = rows_begin(code);
+    for (const uint8_t *row; (row = next_row(&walk, "LocalVariableTable", VARIABLE_ROW));) {
+        if (mj_read_u16(row + 8) != slot || original - mj_read_u16(row) >= mj_read_u16(row + 2)) continue;
+        *name = mj_constant_utf8(code->file, mj_read_u16(row + 4));
+        *descriptor = mj_constant_utf8(code->file, mj_read_u16(row + 6));
+        return true;
+    }
+    return false;
+}
