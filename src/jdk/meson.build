@@ -1,0 +1,3 @@
+foreach part : ['native', 'jni', 'runtime', 'reflect', 'unsafe']
+  subdir(part)
+endforeach

@@ -1,0 +1,93 @@
+/* The one way up. A folder uses only those below it; where a lower one needs a higher, it is through a
+ * function declared here and defined in the folder named. */
+#ifndef MJ_CORE_UPCALLS_H
+#define MJ_CORE_UPCALLS_H
+
+#include "core/thread.h"
+
+/* ---- classes ---- */
+
+/* Loads a class through the boot loader, or throws NoClassDefFoundError. May collect. */
+mj_class *mj_boot_class(mj_thread *t, const char *name);
+
+/* Frees every loader that a full collection left unmarked, and takes it out of vm->loaders. It is called
+ * after marking and before anything moves, and neither allocates in the heap nor yields. */
+void mj_classes_unload_unmarked(mj_vm *vm);
+
+/* Called once the heap is whole again after any collection: raises the unload events, and after a full
+ * one sets metaspace's next threshold. */
+void mj_classes_after_collection(mj_thread *t, bool full);
+
+/* Fills in METASPACE and CLASS_SPACE. */
+void mj_metaspace_usage(const mj_vm *vm, mj_usage usage[MJ_SPACE_COUNT]);
+
+/* ---- threads ---- */
+
+/* Nanoseconds since the VM started, on its own clock. */
+int64_t mj_clock_now(mj_vm *vm);
+
+/* Sets `t` aside and makes mj_resume return `event`. Use mj_raise. */
+void mj_scheduler_return(mj_thread *t, const mj_event *event);
+
+/* Ends the run. No thread of the program runs again. */
+_Noreturn void mj_scheduler_end(mj_thread *t, mj_outcome outcome, int exit_code);
+
+/* Waits in `queue`, as MJ_THREAD_IN_VM, until mj_queue_wake_all. Check again afterwards. May collect. */
+void mj_queue_wait(mj_thread *t, mj_queue *queue);
+void mj_queue_wake_all(mj_queue *queue);
+
+/* Entering fails only for lack of stack, and may collect. Exiting fails if `t` is not the owner. */
+bool mj_monitor_enter(mj_thread *t, mj_object *object);
+bool mj_monitor_exit(mj_thread *t, mj_object *object);
+
+/* ---- interp ---- */
+
+/* Calls exactly `method`, with no dispatch and no class initialisation. `args` are laid out as its locals,
+ * and are copied before anything can collect. `result` may be NULL. May collect. */
+bool mj_call(mj_thread *t, mj_method *method, const mj_slot *args, mj_slot *result);
+
+/* Calls a known method (known.h) as Java would, initialising its class and dispatching on the receiver.
+ * The arguments follow, receiver first: a mj_handle for each reference, an int64_t for each long. */
+bool mj_call_known(mj_thread *t, mj_known_method_id id, mj_slot *result, ...);
+
+/* Makes an instance with a known constructor, whose arguments follow in the same way. */
+mj_object *mj_construct_known(mj_thread *t, mj_known_method_id id, ...);
+
+/* Visits every reference in the thread's frames and every lock that it holds. */
+void mj_thread_visit_stack(mj_thread *t, mj_visitor *visit, void *context);
+
+/* ---- jdk ---- */
+
+/* Makes and throws an exception. `message` and `cause` may be NULL. Use mj_throw. */
+void mj_throwable_throw(mj_thread *t, const char *class_name, const char *message, mj_handle cause);
+
+/* Throws the area's OutOfMemoryError or StackOverflowError as HotSpot would, running no Java for the heap,
+ * metaspace and the stack. Use mj_shortage. */
+void mj_throwable_throw_shortage(mj_thread *t, mj_area area, const char *message);
+
+/* Sets `method->builtin` for a native method, or throws UnsatisfiedLinkError. May collect. */
+bool mj_native_bind(mj_thread *t, mj_method *method);
+
+/* Called when a thread is about to run and the last to run in the process was another VM's. */
+void mj_libraries_switch_to(mj_vm *vm);
+
+/* Called on a thread at each end of a time slice, and by the scheduler (with no current thread) when idle,
+ * if mj_scheduler_signal was called since. It only wakes threads. */
+void mj_signals_deliver(mj_vm *vm);
+
+/* ---- observe ---- */
+
+/* Whether a watched event passes the host's filters. */
+bool mj_observe_accepts(mj_thread *t, const mj_event *event);
+
+/* Called before each store through the barrier while vm->stores_watched. Must not collect or yield. */
+void mj_observe_store(mj_object *holder, size_t offset, mj_ref value);
+
+/* Called when a method is about to be translated for the first time; it may set `method->watches`. */
+void mj_observe_first_call(mj_method *method);
+
+/* Called before each bytecode of a method that has `watches`, with t->frame in exactly the state that the
+ * specification describes. Returning false throws the pending exception from that bytecode. */
+bool mj_observe_probe(mj_thread *t);
+
+#endif

@@ -1,0 +1,105 @@
+#include "core/vm.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#include "base/random.h"
+#include "core/upcalls.h"
+
+mj_vm *mj_running_vm;
+
+void mj_config_init(mj_config *config)
+{
+#define MJ_OPTION_DEFAULT(name, kind, initial, help) initial,
+    *config = (mj_config){.options = {MJ_OPTIONS(MJ_OPTION_DEFAULT)}};
+}
+
+const mj_symbol *mj_symbol_of(mj_vm *vm, const char *text)
+{
+    const mj_symbol *symbol = mj_symbol_intern(&vm->symbols, text, strlen(text));
+    ((mj_symbol *)symbol)->holders = UINT32_MAX / 2; /* asking again must not overflow the count */
+    return symbol;
+}
+
+static const char *copy_string(mj_vm *vm, const char *text)
+{
+    return text ? mj_pool_copy_string(&vm->pool, text) : NULL;
+}
+
+const char *const *mj_vm_copy_list(mj_vm *vm, const char *const *list)
+{
+    size_t count = 0;
+    while (list && list[count]) count++;
+    const char **copy = mj_pool_alloc(&vm->pool, (count + 1) * sizeof(char *));
+    for (size_t i = 0; i < count; i++) copy[i] = copy_string(vm, list[i]);
+    return copy;
+}
+
+static const mj_mount *copy_mounts(mj_vm *vm, const mj_mount *mounts)
+{
+    size_t count = 0;
+    while (mounts && mounts[count].seen) count++;
+    mj_mount *copy = mj_pool_alloc(&vm->pool, (count + 1) * sizeof *copy);
+    for (size_t i = 0; i < count; i++)
+        copy[i] = (mj_mount){copy_string(vm, mounts[i].seen), copy_string(vm, mounts[i].real)};
+    return copy;
+}
+
+static void copy_config(mj_vm *vm, const mj_config *config)
+{
+    vm->config = *config;
+    vm->config.java_home = copy_string(vm, config->java_home);
+    vm->config.cwd = copy_string(vm, config->cwd);
+    vm->config.properties = mj_vm_copy_list(vm, config->properties);
+    vm->config.arguments = mj_vm_copy_list(vm, config->arguments);
+    vm->config.assertions = mj_vm_copy_list(vm, config->assertions);
+    vm->config.boot_classpath = mj_vm_copy_list(vm, config->boot_classpath);
+    vm->config.environment = mj_vm_copy_list(vm, config->environment);
+    vm->config.mounts = copy_mounts(vm, config->mounts);
+}
+
+static void pool_exhausted(mj_pool *pool)
+{
+    mj_vm_fail(mj_vm_of(pool), "the VM's own tables need more than %d GB", (int)(MJ_RANGE_HEAP / MJ_GB));
+}
+
+mj_vm *mj_vm_create(const mj_config *config, mj_error *error)
+{
+    mj_vm *vm = mj_range_reserve(error);
+    if (!vm) return NULL;
+    /* Boot fills megabytes of the pool, and one huge page costs less than hundreds of faults. */
+    madvise(mj_range_at(vm, MJ_RANGE_POOL), MJ_RANGE_HEAP - MJ_RANGE_POOL, MADV_HUGEPAGE);
+    mj_pool_init(&vm->pool, mj_range_at(vm, MJ_RANGE_POOL), MJ_RANGE_HEAP - MJ_RANGE_POOL, pool_exhausted);
+    vm->symbols.pool = &vm->pool;
+    vm->weak.is_weak = true;
+    copy_config(vm, config);
+    mj_ledger_init(vm);
+    mj_known_init(vm);
+    return vm;
+}
+
+void mj_vm_fail(mj_vm *vm, const char *format, ...)
+{
+
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(vm->failure.message, sizeof vm->failure.message, format, arguments);
+    va_end(arguments);
+    if (!vm->current) {
+        fprintf(stderr, "moonjar: %s\n", vm->failure.message);
+        abort();
+    }
+    vm->result.failure = vm->failure.message;
+    mj_scheduler_end(vm->current, MJ_OUTCOME_FAILED, 1);
+}
+
+void mj_vm_record(mj_vm *vm, const void *data, size_t size)
+{
+    vm->result.fingerprint = mj_hash_add(vm->result.fingerprint, data, size);
+}
+
+void mj_vm_note_outside(mj_vm *vm, const char *cause)
+{
+    if (!vm->result.outside) vm->result.outside = copy_string(vm, cause);
+}
