@@ -11,7 +11,7 @@ add_project_arguments('-D_GNU_SOURCE', '-fno-strict-aliasing', '-fwrapv', '-ffp-
   '-fvisibility=hidden', language: 'c')
 
 # Only the JDK's headers are used. Its lib folder stays off the link line: it has a libzip of its own.
-java_home = get_option('java_home')
+java_home = get_option('jdk_home')
 jdk_headers = declare_dependency(
   compile_args: ['-isystem', java_home / 'include', '-isystem', java_home / 'include/linux'])
 
