@@ -37,3 +37,10 @@ vm = static_library('moonjar', vm_sources,
 
 subdir('src/lua')
 subdir('src/cli')
+
+# The JDK's native libraries ask for a libjvm.so. Whichever of our binaries holds the VM answers to that name.
+whole_vm = declare_dependency(link_whole: [vm, binding], link_args: '-Wl,-soname,libjvm.so',
+  include_directories: front_headers, dependencies: vm_dependencies)
+
+executable('moonjar', cli_sources, dependencies: [whole_vm, lua, dependency('readline')], export_dynamic: true)
+shared_module('moonjar', module_sources, dependencies: [whole_vm, lua_headers], name_prefix: '')

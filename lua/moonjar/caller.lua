@@ -1,0 +1,50 @@
+-- The script that called into moonjar, however many of our own functions lie between.
+local M = {}
+
+---Whether a stack frame is a script's, and not C's or one of our modules'.
+---@param info debuginfo
+---@return boolean
+function M.is_script(info)
+  return info.what ~= "C" and not info.source:find "^=lua/moonjar/"
+end
+
+---@return debuginfo? info the innermost frame that is a script's
+local function find()
+  for level = 2, math.maxinteger do
+    local info = debug.getinfo(level, "Sl")
+    if not info or M.is_script(info) then return info end
+  end
+end
+
+---@return string? position the script's file and line
+function M.position()
+  local info = find()
+  return info and ("%s:%d"):format(info.short_src, info.currentline)
+end
+
+---Raises an error that points at the script's line.
+---@param format string
+---@param ... any
+function M.raise(format, ...)
+  local position = M.position()
+  error((position and position .. ": " or "") .. format:format(...), 0)
+end
+
+---@return string folder of the script, or the current one if the code is not in a file
+function M.folder()
+  local info = find()
+  local file = info and info.source:match "^@(.*)"
+  local path = require "pl.path"
+  return file and path.dirname(path.abspath(file)) or path.currentdir()
+end
+
+---A value as a message shows it.
+---@param value any
+---@return string
+function M.show(value)
+  if type(value) == "string" then return (("%q"):format(value):gsub("\\\n", "\\n")) end
+  if value == nil or type(value) == "number" or type(value) == "boolean" then return tostring(value) end
+  return "a " .. type(value)
+end
+
+return M

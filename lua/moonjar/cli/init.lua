@@ -1,0 +1,82 @@
+-- The command line. One table gives the commands and their help.
+local M = {}
+
+---@class moonjar.Command
+---@field name string
+---@field usage string what follows its name
+---@field summary string
+---@field module? string has `main(args, command)`, which returns the exit code; nil if it is not implemented
+
+---@type moonjar.Command[]
+local COMMANDS = {
+  { name = "run", usage = "JAVA-ARGS", module = "moonjar.cli.run", summary = "Run a Java program, as java does" },
+  { name = "explain", usage = "JAVA-ARGS", summary = "Run it, then say where its memory went" },
+  { name = "debug", usage = "[JAVA-ARGS | FILE.lua]", summary = "Stop it at a prompt" },
+  { name = "spec", usage = "[BUSTED-OPTION...]", module = "moonjar.cli.spec", summary = "Run busted specs" },
+  { name = "demo", usage = "[--copy] [NAME]", module = "moonjar.cli.demo",
+    summary = "List the experiments, or run or copy one" },
+  { name = "init", usage = "", summary = "Add a first memory spec to a Java project" },
+  { name = "pack", usage = "FILE.lua -o F.zip", summary = "Put a run into one file" },
+  { name = "replay", usage = "F.zip", summary = "Repeat a packed run" },
+}
+
+---Prints a message on standard error.
+---@param format string
+---@param ... any
+---@return integer exit_code 1
+function M.fail(format, ...)
+  io.stdout:flush()
+  io.stderr:write("moonjar: ", format:format(...), "\n")
+  return 1
+end
+
+---@return string
+local function help()
+  local lines = { "moonjar is a JVM, scripted from Lua, for understanding and testing memory behaviour.", "" }
+  local function add(usage, summary) lines[#lines + 1] = ("  moonjar %-30s%s"):format(usage, summary) end
+  add("FILE.lua [ARG...]", "Run an experiment")
+  for _, command in ipairs(COMMANDS) do
+    if command.module then add(command.name .. " " .. command.usage, command.summary) end
+  end
+  add("--help, --version", "Show this, or the version")
+  return table.concat(lines, "\n") .. "\n\nStart with: moonjar demo oom/heap\n"
+end
+
+---@param word string
+---@return integer exit_code
+local function refuse(word)
+  if word:find "%.java$" or word:find "%.jar$" or word == "-jar" or word == "-cp" or word:find "^%-X" then
+    return M.fail("%s is for a Java program: put run before it, as in moonjar run -jar app.jar", word)
+  end
+  local names = { "--help", "--version" }
+  for _, command in ipairs(COMMANDS) do names[#names + 1] = command.name end
+  return M.fail("%s is not a command or a Lua file%s", word,
+    require "moonjar.spelling".hint(word, names) or "; moonjar --help lists the commands")
+end
+
+---@param argv string[] with the program's own name at 0
+---@return integer exit_code
+function M.main(argv)
+  local word, args = argv[1], table.move(argv, 2, #argv, 1, {})
+  if word == nil or word == "--help" or word == "-h" or word == "help" then
+    io.stdout:write(help())
+    return 0
+  elseif word == "--version" or word == "-version" then
+    print("moonjar " .. require "moonjar.core".version)
+    return 0
+  elseif word == "--report" or args[1] == "--report" and not word:find "%.lua$" then
+    return M.fail "--report is not implemented"
+  end
+  for _, command in ipairs(COMMANDS) do
+    if command.name == word then
+      if not command.module then return M.fail("the command %s is not implemented", word) end
+      return require(command.module).main(args, command)
+    end
+  end
+  if word:find "%.lua$" or word:find "/" and not word:find "%.ja[rv]a?$" then
+    return require "moonjar.cli.script".run_file(word, args)
+  end
+  return refuse(word)
+end
+
+return M

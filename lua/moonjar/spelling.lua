@@ -1,0 +1,47 @@
+-- Finds the name that a misspelt one was meant to be.
+local M = {}
+
+---The fewest insertions, deletions, changes and swaps of neighbours that turn one word into the other.
+---@param a string
+---@param b string
+---@return integer
+local function distance(a, b)
+  local before, previous = {}, {}
+  for j = 0, #b do previous[j] = j end
+  for i = 1, #a do
+    local row = { [0] = i }
+    for j = 1, #b do
+      local changed = previous[j - 1] + (a:byte(i) == b:byte(j) and 0 or 1)
+      row[j] = math.min(previous[j] + 1, row[j - 1] + 1, changed)
+      if i > 1 and j > 1 and a:byte(i) == b:byte(j - 1) and a:byte(i - 1) == b:byte(j) then
+        row[j] = math.min(row[j], before[j - 2] + 1)
+      end
+    end
+    before, previous = previous, row
+  end
+  return previous[#b]
+end
+
+---The closest of the names, whatever its case, if it differs in at most a third of the word.
+---@param word string
+---@param names string[]
+---@return string?
+function M.nearest(word, names)
+  local best, least = nil, math.max(1, #word // 3) + 1
+  for _, name in ipairs(names) do
+    local edits = math.abs(#name - #word) < least and distance(word:lower(), name:lower()) or least
+    if edits < least then best, least = name, edits end
+  end
+  return best
+end
+
+---The end of a message about a misspelt word.
+---@param word string
+---@param names string[]
+---@return string? hint nil if no name is close
+function M.hint(word, names)
+  local name = M.nearest(word, names)
+  return name and ("; did you mean %s?"):format(name)
+end
+
+return M

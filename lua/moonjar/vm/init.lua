@@ -1,0 +1,136 @@
+-- The `vm` that scripts hold: a machine, and the one loop that runs it.
+--
+-- The loop gives each event to the listeners of its kind, and goes on until one of them returns a stop.
+-- Everything else that a vm can do is a part, which adds methods and listens.
+local caller = require "moonjar.caller"
+local core = require "moonjar.core"
+
+---@class moonjar.VmPart
+---@field methods? table<string, function> added to every vm
+---@field attach? fun(vm: moonjar.Vm, options: moonjar.Options) called when a vm opens
+---@field report? fun(vm: moonjar.Vm, result: moonjar.Result) adds its fields to a result
+
+---@type moonjar.VmPart[]
+local PARTS = {
+  (require "moonjar.vm.streams"),
+  (require "moonjar.vm.program"),
+  (require "moonjar.vm.shortage"),
+}
+
+---@class moonjar.Stop
+---@field reason string
+---@field result? moonjar.Result at the end
+
+---@alias moonjar.Listener fun(event: moonjar.Event): moonjar.Stop?
+
+---@class moonjar.Vm
+---@field machine? moonjar.Machine nil once closed
+---@field plan moonjar.Plan what it was opened with
+---@field listeners table<string, moonjar.Listener[]> a list is replaced and never changed, as it may be in use
+local Vm = {}
+Vm.__index = Vm
+Vm.__name = "moonjar.Vm"
+
+for _, part in ipairs(PARTS) do
+  for name, method in pairs(part.methods or {}) do Vm[name] = method end
+end
+
+---All that is needed to open a VM.
+---@class moonjar.Plan
+---@field config moonjar.Config
+---@field program? moonjar.Program what runs if no main class is given
+---@field classpath string[] the real paths
+---@field sources? string the folder that has the Java which was compiled for it
+
+---@param plan moonjar.Plan
+---@param options moonjar.Options
+---@return moonjar.Vm?
+---@return string? err
+function Vm.open(plan, options)
+  local machine, problem = core.open(plan.config)
+  if not machine then return nil, problem end
+  local vm = setmetatable({ machine = machine, plan = plan, listeners = {} }, Vm)
+  for _, part in ipairs(PARTS) do
+    if part.attach then part.attach(vm, options) end
+  end
+  return vm
+end
+
+---The machine, for a method to use. Raises an error if the VM is closed.
+---@return moonjar.Machine
+function Vm:open_machine()
+  return self.machine or caller.raise "the VM is closed" --[[@as moonjar.Machine]]
+end
+
+---Calls `listener` at each event of a kind, after those that were there before it.
+---@param kind string a name from include/moonjar/events.h
+---@param listener moonjar.Listener
+function Vm:listen(kind, listener)
+  self:open_machine():watch(kind, true)
+  local listeners = { table.unpack(self.listeners[kind] or {}) }
+  listeners[#listeners + 1] = listener
+  self.listeners[kind] = listeners
+end
+
+---@param kind string
+---@param listener moonjar.Listener
+function Vm:unlisten(kind, listener)
+  local rest = {}
+  for _, other in ipairs(self.listeners[kind] or {}) do
+    if other ~= listener then rest[#rest + 1] = other end
+  end
+  self.listeners[kind] = rest
+  if self.machine and #rest == 0 then self.machine:watch(kind, false) end
+end
+
+local NONE = {}
+
+---Runs Java until a listener returns a stop, an interrupt comes or the run ends. Every listener hears an event, and
+---the first stop counts. A listener may raise an error, yield or resume the VM itself.
+---@return moonjar.Stop
+function Vm:resume()
+  while true do
+    local event = self:open_machine():resume()
+    local kind, stop = event.event, nil
+    local listeners = self.listeners[kind] or NONE
+    for i = 1, #listeners do
+      local wanted = listeners[i](event)
+      stop = stop or wanted
+    end
+    if kind == "end" then
+      local result = self:result()
+      return { reason = result.outcome, result = result }
+    end
+    if stop then return stop end
+    if kind == "interrupt" then return { reason = "interrupt" } end
+  end
+end
+
+---The run so far.
+---@return moonjar.Result
+function Vm:result()
+  local result = self:open_machine():result()
+  for _, part in ipairs(PARTS) do
+    if part.report then part.report(self, result) end
+  end
+  return result
+end
+
+---The bytes `used`, `committed` and at most (`max`) in each space.
+---@return moonjar.Memory
+function Vm:memory()
+  return self:open_machine():memory()
+end
+
+---Gives back all that the VM holds. Closing it again does nothing.
+function Vm:close()
+  local machine = self.machine
+  if not machine then return end
+  self.machine, self.listeners = nil, {}
+  machine:close()
+  self:close_streams()
+end
+
+Vm.__close = Vm.close
+
+return Vm

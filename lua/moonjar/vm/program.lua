@@ -1,0 +1,90 @@
+-- Launches a vm's program and runs it. A program that never starts is the script's mistake and raises an error;
+-- whatever happens after that is a result.
+local caller = require "moonjar.caller"
+
+local MOST_EARLY_OUTPUT = 64 * 1024
+
+---@class moonjar.Vm
+---@field program? moonjar.Program once it is launched
+local Vm = {}
+
+---@param ... any
+---@return string[]
+local function to_arguments(...)
+  local arguments = {}
+  for i = 1, select("#", ...) do
+    local value = select(i, ...)
+    if type(value) ~= "string" and type(value) ~= "number" or tostring(value):find "\0" then
+      caller.raise("argument %d of main must be text with no zero byte, or a number, not %s", i, caller.show(value))
+    end
+    arguments[i] = tostring(value)
+  end
+  return arguments
+end
+
+---Gives the VM its program, and runs nothing yet.
+---@param main? string a class; nil for the program that `flags` names
+---@param ... string|number its arguments
+function Vm:launch(main, ...)
+  local machine, planned = self:open_machine(), self.plan.program
+  if self.program then caller.raise "this VM has already run a program: make another with moonjar.new" end
+  local program = { mode = "class", name = main, arguments = to_arguments(...) }
+  if main == nil and planned then
+    local all = table.move(planned.arguments, 1, #planned.arguments, 1, {})
+    table.move(program.arguments, 1, #program.arguments, #all + 1, all)
+    program = { mode = planned.mode, name = planned.name, arguments = all }
+  elseif type(main) ~= "string" or not main:find "^[^\0]+$" then
+    caller.raise('expected the name of a main class, such as "app.Main", not %s', caller.show(main))
+  end
+  machine:launch(program)
+  self.program = program
+end
+
+---Runs a program to its end. It calls handlers but passes any stop.
+---@param main? string a class; nil to go on with a program that has started, or for the one that `flags` names
+---@param ... string|number its arguments
+---@return moonjar.Result
+function Vm:run(main, ...)
+  if main ~= nil or not self.program then self:launch(main, ...) end
+  while true do
+    local stop = self:resume()
+    if stop.result then return stop.result end
+    if stop.reason == "input" then self:input(nil) end
+    if stop.reason == "interrupt" then caller.raise "interrupted" end
+  end
+end
+
+---@type moonjar.VmPart
+local part = { methods = Vm }
+
+-- The library reports a missing main class or module by printing and exiting, as a program might. What tells them
+-- apart is that main was never called.
+function part.attach(vm)
+  local booted, early_output = false, ""
+  local function keep(event)
+    if #early_output < MOST_EARLY_OUTPUT and (event.stream == "stderr" or not booted) then
+      early_output = early_output .. event.data
+    end
+  end
+  local function started()
+    early_output = ""
+    vm:unlisten("output", keep)
+    vm:unlisten("main", started)
+  end
+  vm:listen("output", keep)
+  vm:listen("main", started)
+  vm:listen("booted", function() booted, early_output = true, "" end)
+  vm:listen("end", function()
+    local result = vm:open_machine():result()
+    local said = early_output:match "^(.*%S)" or ""
+    if not booted and result.outcome ~= "budget" then
+      caller.raise("the VM could not start: %s", (("%s\n%s"):format(result.failure or "", said):match "^\n?(.-)\n?$"))
+    elseif result.failure then
+      caller.raise("the VM could not go on: %s", result.failure)
+    elseif result.exit_code == 1 and (said:find "^Error: " or said:find "^no main manifest attribute") then
+      caller.raise("%s", (said:gsub("^Error: ", "")))
+    end
+  end)
+end
+
+return part

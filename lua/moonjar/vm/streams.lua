@@ -1,0 +1,121 @@
+-- A vm's standard input, output and error.
+local caller = require "moonjar.caller"
+
+local CHUNK = 64 * 1024
+local MOST_CAPTURED = 256 * 1024 * 1024 -- so that a program which prints for ever cannot exhaust the host
+local MOST_PIECES = 1024
+
+---@class moonjar.Vm
+---@field captures table<string, moonjar.Capture>
+---@field input_file? file*
+---@field input_ended? boolean
+local Vm = {}
+
+---Text that arrives in pieces. They are joined now and then, because a program may write one byte at a time.
+---@class moonjar.Capture
+---@field blocks string[]
+---@field pieces string[]
+---@field size integer
+
+---@param vm moonjar.Vm
+---@param stream string
+---@return fun(data: string)
+local function capture(vm, stream)
+  local text = { blocks = {}, pieces = {}, size = 0 }
+  vm.captures[stream] = text
+  return function(data)
+    if text.size + #data > MOST_CAPTURED then
+      caller.raise("the program wrote more than %d MB to %s: set the option %s to a file, a function or false",
+        MOST_CAPTURED >> 20, stream, stream)
+    end
+    text.size = text.size + #data
+    text.pieces[#text.pieces + 1] = data
+    if #text.pieces == MOST_PIECES then
+      text.blocks[#text.blocks + 1], text.pieces = table.concat(text.pieces), {}
+    end
+  end
+end
+
+---@param vm moonjar.Vm
+---@param stream string
+---@param target? moonjar.Output
+---@return fun(data: string)
+local function writer(vm, stream, target)
+  if target == nil then return capture(vm, stream) end
+  if target == false then return function() end end
+  if type(target) == "function" then return target end
+  return function(data)
+    local ok, problem = target:write(data)
+    if ok then ok, problem = target:flush() end
+    if not ok then caller.raise("cannot write the program's %s: %s", stream, problem) end
+  end
+end
+
+---@param vm moonjar.Vm
+---@param file string
+---@return fun(): string?
+local function file_reader(vm, file)
+  return function()
+    local chunk, problem
+    if not vm.input_file then vm.input_file, problem = io.open(file, "rb") end
+    if vm.input_file then chunk, problem = vm.input_file:read(CHUNK) end
+    if problem then caller.raise("cannot read stdin: %s", problem) end
+    return chunk
+  end
+end
+
+---@param vm moonjar.Vm
+---@param stdin moonjar.Input
+---@return fun(): string?
+local function reader(vm, stdin)
+  if type(stdin) == "function" then return stdin end
+  if type(stdin) == "table" then return file_reader(vm, stdin.file) end
+  local sent = 0
+  return function()
+    if sent >= #stdin then return nil end
+    sent = sent + CHUNK
+    return stdin:sub(sent - CHUNK + 1, sent)
+  end
+end
+
+---Adds to the program's standard input.
+---@param text? string nil ends the input
+function Vm:input(text)
+  local machine = self:open_machine()
+  if text ~= nil and type(text) ~= "string" then caller.raise("input must be text or nil, not %s", caller.show(text)) end
+  if text and self.input_ended then caller.raise "the program's input has already ended" end
+  self.input_ended = text == nil
+  machine:input(text)
+end
+
+---Closes the file that the vm opened, if any. Those that a script gave it are the script's to close.
+function Vm:close_streams()
+  if self.input_file then self.input_file:close() end
+end
+
+---@type moonjar.VmPart
+local part = { methods = Vm }
+
+function part.attach(vm, options)
+  vm.captures = {}
+  local writers = { stdout = writer(vm, "stdout", options.stdout), stderr = writer(vm, "stderr", options.stderr) }
+  vm:listen("output", function(event) writers[event.stream](event.data) end)
+
+  local read = options.stdin and reader(vm, options.stdin)
+  vm:listen("input", function()
+    if not read then return { reason = "input" } end
+    local chunk
+    repeat chunk = read() until chunk ~= ""
+    vm:input(chunk)
+  end)
+end
+
+function part.report(vm, result)
+  for stream, text in pairs(vm.captures) do
+    local whole = table.concat(text.blocks) .. table.concat(text.pieces)
+    text.blocks, text.pieces = { whole }, {}
+    result[stream] = whole
+  end
+end
+
+return part

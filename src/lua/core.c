@@ -1,0 +1,79 @@
+/* Puts "moonjar.core" together from its parts, and makes the built-in Lua modules loadable. */
+#include "lua/binding.h"
+#include "lua/embedded.h"
+
+static void (*const parts[])(lua_State *L) = {
+    mj_lua_open_machine,
+    mj_lua_open_config,
+    mj_lua_open_event,
+    mj_lua_open_host,
+};
+
+void mj_lua_set_integer(lua_State *L, const char *key, lua_Integer value)
+{
+    lua_pushinteger(L, value);
+    lua_setfield(L, -2, key);
+}
+
+void mj_lua_set_boolean(lua_State *L, const char *key, bool value)
+{
+    lua_pushboolean(L, value);
+    lua_setfield(L, -2, key);
+}
+
+void mj_lua_set_string(lua_State *L, const char *key, const char *value)
+{
+    lua_pushstring(L, value);
+    lua_setfield(L, -2, key);
+}
+
+static int list_experiments(lua_State *L)
+{
+    lua_newtable(L);
+    for (const mj_lua_file *file = mj_lua_experiments; file->name; file++) {
+        lua_createtable(L, 0, 2);
+        mj_lua_set_string(L, "name", file->name);
+        mj_lua_set_string(L, "source", file->data);
+        lua_rawseti(L, -2, file - mj_lua_experiments + 1);
+    }
+    return 1;
+}
+
+static int open_core(lua_State *L)
+{
+    static const luaL_Reg functions[] = {{"experiments", list_experiments}, {NULL, NULL}};
+    luaL_newlib(L, functions);
+    mj_lua_set_string(L, "version", MJ_VERSION);
+    mj_lua_set_string(L, "default_java_home", MJ_JAVA_HOME);
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) parts[i](L);
+    return 1;
+}
+
+static int open_module(lua_State *L)
+{
+    const mj_lua_file *file = &mj_lua_modules[lua_tointeger(L, lua_upvalueindex(1))];
+    if (luaL_loadbufferx(L, file->data, file->size, file->name, "b") != LUA_OK) return lua_error(L);
+    lua_pushstring(L, file->name);
+    lua_call(L, 1, 1);
+    return 1;
+}
+
+void mj_lua_preload(lua_State *L)
+{
+    luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
+    lua_pushcfunction(L, open_core);
+    lua_setfield(L, -2, "moonjar.core");
+    for (int i = 0; mj_lua_modules[i].name; i++) {
+        lua_pushinteger(L, i);
+        lua_pushcclosure(L, open_module, 1);
+        lua_setfield(L, -2, mj_lua_modules[i].name);
+    }
+    lua_pop(L, 1);
+}
+
+void mj_lua_require(lua_State *L, const char *name)
+{
+    lua_getglobal(L, "require");
+    lua_pushstring(L, name);
+    lua_call(L, 1, 1);
+}
