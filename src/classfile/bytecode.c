@@ -82,8 +82,7 @@ const char *mj_bytecode_name(uint8_t opcode)
     return opcode <= JVM_OPC_MAX ? mj_opcode_table[opcode].name : NULL;
 }
 
-/* Not interned, as the instruction may never run. It is well formed, so it needs no final zero. */
-static const char *member_descriptor(const mj_classfile *file, uint16_t index)
+const char *mj_member_descriptor(const mj_classfile *file, uint16_t index)
 {
     uint16_t name_and_type = mj_read_u16(mj_constant_data(file, index) + 2);
     return (const char *)mj_constant_text(file, mj_read_u16(mj_constant_data(file, name_and_type) + 2)).data;
@@ -92,7 +91,7 @@ static const char *member_descriptor(const mj_classfile *file, uint16_t index)
 static int constant_slots(const mj_classfile *file, uint16_t index)
 {
     mj_constant_tag tag = mj_constant_tag_at(file, index);
-    if (tag == MJ_CONSTANT_DYNAMIC) return mj_type_slots(*member_descriptor(file, index));
+    if (tag == MJ_CONSTANT_DYNAMIC) return mj_type_slots(*mj_member_descriptor(file, index));
     return tag == MJ_CONSTANT_LONG || tag == MJ_CONSTANT_DOUBLE ? 2 : 1;
 }
 
@@ -104,7 +103,7 @@ mj_stack_effect mj_bytecode_effect(const mj_code *code, const mj_bytecode *decod
     if (opcode < JVM_OPC_getstatic || opcode > JVM_OPC_invokedynamic)
         return (mj_stack_effect){mj_opcode_table[opcode].pop_count, mj_opcode_table[opcode].push_count};
 
-    const char *type = member_descriptor(code->file, decoded->index);
+    const char *type = mj_member_descriptor(code->file, decoded->index);
     switch (opcode) {
     case JVM_OPC_getstatic: return (mj_stack_effect){0, mj_type_slots(*type)};
     case JVM_OPC_putstatic: return (mj_stack_effect){mj_type_slots(*type), 0};

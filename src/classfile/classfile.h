@@ -4,7 +4,9 @@
  * 2. Parsing is a skim. Constant-pool text is interned on first use, and an attribute is found when
  *    someone asks for it.
  * 3. Once a file that is not trusted has been accepted, every index and length in the structures and
- *    attributes that the VM reads is valid, so readers do not check again. Bytecode is the verifier's. */
+ *    attributes that the VM reads is valid, so readers do not check again. Bytecode is the verifier's.
+ *    The exceptions are HotSpot's: annotations, the names in MethodParameters, and the ConstantValue of
+ *    a field that is not static. */
 #ifndef MJ_CLASSFILE_CLASSFILE_H
 #define MJ_CLASSFILE_CLASSFILE_H
 

@@ -21,10 +21,14 @@ typedef struct mj_hierarchy {
      * protected and declared in another run-time package (JVMS 4.10.1.8). */
     mj_answer (*is_protected)(void *context, const mj_symbol *owner, const mj_symbol *name,
                               const mj_symbol *descriptor);
+    /* Whether `name` is the class `ancestor` or extends it. Neither is an array's. This cannot be had from
+     * `describe`: a superclass need not be visible to the loader of the class being verified. */
+    mj_answer (*is_subclass)(void *context, const mj_symbol *name, const mj_symbol *ancestor);
 } mj_hierarchy;
 
 /* Verifies by stack maps or, for old versions, by inference. On failure `error` is filled, and its `kind`
- * is NULL if it was `hierarchy` that failed. It may be entered again from `hierarchy`. */
+ * is NULL if it was `hierarchy` that failed. It may be entered again from `hierarchy`. A method is refused
+ * if its frames would hold over 2^24 slots in all, or take over 2^28 steps. */
 bool mj_flow_verify(mj_pool *scratch, const mj_code *code, const mj_hierarchy *hierarchy, mj_error *error);
 
 /* The rest is for code that is verified or trusted. */

@@ -74,6 +74,10 @@ static inline bool mj_opcode_rearranges(uint8_t opcode)
     return opcode >= JVM_OPC_pop && opcode <= JVM_OPC_swap;
 }
 
+/* The descriptor of a member or dynamic entry. It is not interned, as the instruction may never run, and
+ * has no final zero, which a well-formed one does not need. */
+const char *mj_member_descriptor(const mj_classfile *file, uint16_t index);
+
 typedef struct mj_stack_effect {
     int pops, pushes;
 } mj_stack_effect;

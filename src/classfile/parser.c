@@ -39,31 +39,22 @@ static bool parse_version(parser *p)
         return MJ_FORMAT_FAIL(&p->format, "%s is compressed in the JDK's image, which is not supported",
                               p->format.name);
     if (magic != CLASS_MAGIC) return mj_format_fail_in(&p->format, "Incompatible magic value %u", magic);
-    return true; // V
+    return p->trusted || mj_format_check_version(&p->format);
 }
 
 /* This loop is most of a trusted parse, so it keeps its own cursor. */
 static bool parse_constants(parser *p)
 {
-    enum { MODULE = 19, PACKAGE = 20 };
     static const uint8_t sizes[256] = {
-        [MJ_CONSTANT_UTF8] = 3,
-        [MJ_CONSTANT_INTEGER] = 5,
-        [MJ_CONSTANT_FLOAT] = 5,
-        [MJ_CONSTANT_LONG] = 9,
-        [MJ_CONSTANT_DOUBLE] = 9,
-        [MJ_CONSTANT_CLASS] = 3,
-        [MJ_CONSTANT_STRING] = 3,
-        [MJ_CONSTANT_FIELDREF] = 5,
-        [MJ_CONSTANT_METHODREF] = 5,
-        [MJ_CONSTANT_INTERFACE_METHODREF] = 5,
-        [MJ_CONSTANT_NAME_AND_TYPE] = 5,
-        [MJ_CONSTANT_METHOD_HANDLE] = 4,
-        [MJ_CONSTANT_METHOD_TYPE] = 3,
-        [MJ_CONSTANT_DYNAMIC] = 5,
-        [MJ_CONSTANT_INVOKE_DYNAMIC] = 5,
-        [MODULE] = 3,
-        [PACKAGE] = 3,
+        [MJ_CONSTANT_UTF8] = 3,           [MJ_CONSTANT_INTEGER] = 5,
+        [MJ_CONSTANT_FLOAT] = 5,          [MJ_CONSTANT_LONG] = 9,
+        [MJ_CONSTANT_DOUBLE] = 9,         [MJ_CONSTANT_CLASS] = 3,
+        [MJ_CONSTANT_STRING] = 3,         [MJ_CONSTANT_FIELDREF] = 5,
+        [MJ_CONSTANT_METHODREF] = 5,      [MJ_CONSTANT_INTERFACE_METHODREF] = 5,
+        [MJ_CONSTANT_NAME_AND_TYPE] = 5,  [MJ_CONSTANT_METHOD_HANDLE] = 4,
+        [MJ_CONSTANT_METHOD_TYPE] = 3,    [MJ_CONSTANT_DYNAMIC] = 5,
+        [MJ_CONSTANT_INVOKE_DYNAMIC] = 5, [MJ_CONSTANT_MODULE] = 3,
+        [MJ_CONSTANT_PACKAGE] = 3,
     };
     mj_classfile *file = p->file;
     unsigned count = mj_reader_u16(&p->in);
@@ -101,7 +92,9 @@ static bool parse_header(parser *p)
     file->interface_count = mj_reader_u16(&p->in);
     file->interfaces = p->in.at;
     mj_reader_skip(&p->in, 2 * (size_t)file->interface_count);
-    if (!is_whole(p)) return false; // H
+    if (!is_whole(p)) return false;
+    if (!p->trusted && !(mj_format_check_constants(&p->format) && mj_format_check_header(&p->format)))
+        return false;
     file->name = mj_constant_name(file, file->this_index);
     return true;
 }
@@ -113,6 +106,16 @@ static bool skip_attributes(parser *p)
     return is_whole(p);
 }
 
+static bool check_member(parser *p, bool is_method, mj_member_info *member, uint16_t name,
+                         uint16_t descriptor)
+{
+    mj_format *format = &p->format;
+    if (!is_whole(p) || !mj_format_check_member(format, is_method, member, name, descriptor)) return false;
+    if (!is_method) return mj_format_check_field_attributes(format, p->in, member);
+    unsigned slots = format->parameter_slots[descriptor] + !(member->access & MJ_ACC_STATIC);
+    return mj_format_check_method_attributes(format, p->in, member, slots);
+}
+
 static bool parse_members(parser *p, bool are_methods, uint16_t *count, mj_member_info **members)
 {
     *count = mj_reader_u16(&p->in);
@@ -121,12 +124,12 @@ static bool parse_members(parser *p, bool are_methods, uint16_t *count, mj_membe
         member->access = mj_reader_u16(&p->in);
         uint16_t name = mj_reader_u16(&p->in), descriptor = mj_reader_u16(&p->in);
         member->attributes = p->in.at;
-        (void)are_methods; // M
-        if (!skip_attributes(p)) return false;
+        if (!(p->trusted || check_member(p, are_methods, member, name, descriptor)) || !skip_attributes(p))
+            return false;
         member->name = mj_constant_utf8(p->file, name);
         member->descriptor = mj_constant_utf8(p->file, descriptor);
     }
-    return is_whole(p); // D
+    return is_whole(p) && (p->trusted || mj_format_check_distinct(&p->format, are_methods, *members, *count));
 }
 
 static void index_bootstrap_methods(mj_classfile *file)
@@ -142,7 +145,8 @@ static void index_bootstrap_methods(mj_classfile *file)
 
 static bool parse_class_attributes(parser *p)
 {
-    p->file->attributes = p->in.at; // A
+    p->file->attributes = p->in.at;
+    if (!p->trusted && !mj_format_check_class_attributes(&p->format, p->in)) return false;
     if (!skip_attributes(p)) return false;
     if (p->in.at != p->in.end)
         return MJ_FORMAT_FAIL(&p->format, "Extra bytes at the end of class file %s", p->format.name);

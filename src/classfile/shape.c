@@ -15,7 +15,8 @@ static void reach_target(walk *w, uint32_t pc, uint16_t depth)
     w->points[pc] = (mj_flow_point){.reached = true, .is_target = true, .depth = depth};
 }
 
-static void follow(walk *w, uint32_t pc)
+/* Follows straight-line code, and returns where it ends. */
+static uint32_t follow(walk *w, uint32_t pc)
 {
     uint16_t depth = w->points[pc].depth;
     for (mj_bytecode op; mj_bytecode_decode(w->code, pc, &op);) {
@@ -24,16 +25,10 @@ static void follow(walk *w, uint32_t pc)
         for (uint32_t i = 0; i < mj_bytecode_target_count(&op); i++)
             reach_target(w, mj_bytecode_target(&op, pc, i), depth);
         pc = op.next;
-        if (!mj_bytecode_continues(&op) || w->points[pc].reached) return;
+        if (!mj_bytecode_continues(&op) || w->points[pc].reached) break;
         w->points[pc] = (mj_flow_point){.reached = true, .depth = depth};
     }
-}
-
-static bool guards_reached_code(const walk *w, const mj_handler *handler)
-{
-    for (uint32_t pc = handler->start; pc < handler->end; pc++)
-        if (w->points[pc].reached) return true;
-    return false;
+    return pc;
 }
 
 const mj_flow_point *mj_flow_shape(mj_arena *scratch, const mj_code *code)
@@ -45,16 +40,12 @@ const mj_flow_point *mj_flow_shape(mj_arena *scratch, const mj_code *code)
         .pending_count = 1,
     };
     w.points[0].reached = true;
-    /* A handler of dead code is dead too: inference has not checked it. */
-    for (bool grew = true; grew;) {
-        grew = false;
-        for (uint32_t i = 0; i <= code->handler_count; i++) {
-            for (; w.pending_count; grew = true) follow(&w, w.pending[--w.pending_count]);
-            if (i == code->handler_count) break;
-            const mj_handler *handler = &code->handlers[i];
-            if (!w.points[handler->target].is_target && guards_reached_code(&w, handler))
-                reach_target(&w, handler->target, 1);
-        }
+    while (w.pending_count) {
+        uint32_t start = w.pending[--w.pending_count], end = follow(&w, start);
+        /* A handler of dead code stays dead: inference has not checked it. */
+        for (uint32_t i = 0; i < code->handler_count; i++)
+            if (code->handlers[i].start < end && start < code->handlers[i].end)
+                reach_target(&w, code->handlers[i].target, 1);
     }
     return w.points;
 }

@@ -1,0 +1,125 @@
+/* The wording of VerifyError. HotSpot has two verifiers, and each has its own. */
+#include <stdio.h>
+
+#include "classfile/analysis.h"
+
+/* What the verifier for old class files says instead, by how the other's message starts. */
+static const char *old_wording(const char *message)
+{
+    static const char *const wordings[][2] = {
+        {"Operand stack underflow", "Unable to pop operand off an empty stack"},
+        {"Operand stack overflow", "Stack size too large"},
+        {"Local variable table overflow", "Illegal local variable number"},
+        {"Control flow falls", "Falling off the end of the code"},
+        {"Method expects a return", "Wrong return type in function"},
+        {"Method does not expect", "Wrong return type in function"},
+        {"Bad return type", "Wrong return type in function"},
+        {"Constructor must call", "Constructor must call super() or this()"},
+        {"Catch type is not", "catch_type not a subclass of Throwable"},
+        {"Bad access to protected", "Bad access to protected data"},
+        {"Illegal type at constant", "Illegal type in constant pool"},
+        {"Bad lookupswitch", "Unsorted lookup switch"},
+        {"Bad <init> method call", "Call to wrong initialization method"},
+        {"Call to wrong <init>", "Call to wrong initialization method"},
+        {"Bad invokespecial", "Illegal use of nonvirtual function call"},
+    };
+    for (size_t i = 0; i < MJ_COUNT(wordings); i++)
+        if (!strncmp(message, wordings[i][0], strlen(wordings[i][0]))) return wordings[i][1];
+    return message;
+}
+
+void mj_reject(mj_analysis *a, const char *reason, const char *format, ...)
+{
+    if (a->failed || !a->hierarchy) return;
+    a->failed = true;
+    char message[sizeof a->error->message];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+
+    const mj_code *code = a->code;
+    const char *holder = code->file->name->text, *name = code->method->name->text;
+    const char *descriptor = code->method->descriptor->text;
+    if (a->by_inference) {
+        mj_fail(a->error, "java/lang/VerifyError", "(class: %s, method: %s signature: %s) %s", holder, name,
+                descriptor, old_wording(message));
+        return;
+    }
+    const char *opcode = a->pc < code->length ? mj_bytecode_name(code->bytes[a->pc]) : "<invalid>";
+    mj_fail(a->error, "java/lang/VerifyError",
+            "%s\nException Details:\n  Location:\n    %s.%s%s @%u: %s\n  Reason:\n    %s\n", message, holder,
+            name, descriptor, a->pc, opcode ? opcode : "<illegal>",
+            reason ? reason : "Error exists in the bytecode");
+}
+
+static const char *const kind_names[] = {
+    [JVM_ITEM_Top] = "top",
+    [JVM_ITEM_Integer] = "integer",
+    [JVM_ITEM_Float] = "float",
+    [JVM_ITEM_Double] = "double",
+    [JVM_ITEM_Long] = "long",
+    [JVM_ITEM_Null] = "null",
+    [JVM_ITEM_UninitializedThis] = "uninitializedThis",
+};
+
+static void add_type(const mj_analysis *a, mj_text *text, mj_vtype type)
+{
+    if (mj_vtype_kind(type) == JVM_ITEM_Object)
+        mj_text_format(text, "'%s'", mj_vtype_name(a, type)->text);
+    else if (mj_vtype_kind(type) == JVM_ITEM_Uninitialized)
+        mj_text_format(text, "uninitialized %u", type >> MJ_VTYPE_KIND_BITS);
+    else
+        mj_text_add(text, kind_names[type]);
+}
+
+static mj_vtype type_at(mj_type_site site, uint32_t slot)
+{
+    return site.on_stack ? site.frame->stack[slot] : mj_type_frame_local(site.frame, slot);
+}
+
+static void add_site(const mj_analysis *a, mj_text *text, mj_type_site site)
+{
+    bool is_half = site.slot > 0 && mj_vtype_is_wide(type_at(site, site.slot - 1));
+    add_type(a, text, type_at(site, site.slot - is_half));
+    mj_text_format(text, "%s (current frame, %s[%u])", is_half ? "_2nd" : "",
+                   site.on_stack ? "stack" : "locals", site.slot);
+}
+
+static void reject_type_in_old_words(mj_analysis *a, const char *message, mj_type_site site, mj_vtype wanted)
+{
+    mj_vtype found = type_at(site, site.slot);
+    bool wants_object = mj_vtype_is_reference(wanted);
+    if (!site.on_stack && found == JVM_ITEM_Top)
+        mj_reject(a, NULL, "Accessing value from uninitialized register %u", site.slot);
+    else if (!site.on_stack)
+        mj_reject(a, NULL, "Register %u contains wrong type", site.slot);
+    else if (wanted == JVM_ITEM_Top || (wants_object && mj_vtype_kind(found) == JVM_ITEM_Object))
+        mj_reject(a, NULL, "%s", message);
+    else
+        mj_reject(a, NULL, "Expecting to find %s on stack",
+                  wants_object ? "object/array" : kind_names[wanted]);
+}
+
+void mj_reject_type(mj_analysis *a, const char *message, mj_type_site site, mj_vtype wanted,
+                    const char *origin)
+{
+    if (a->failed || !a->hierarchy) return;
+    if (a->by_inference) {
+        reject_type_in_old_words(a, message, site, wanted);
+        return;
+    }
+    mj_text reason = {.pool = a->arena->pool};
+    mj_text_add(&reason, wanted == JVM_ITEM_Top ? "Invalid type: " : "Type ");
+    add_site(a, &reason, site);
+    if (wanted != JVM_ITEM_Top) {
+        mj_text_add(&reason, " is not assignable to ");
+        if (wanted == JVM_ITEM_Null && !origin)
+            mj_text_add(&reason, "reference type");
+        else
+            add_type(a, &reason, wanted);
+    }
+    if (origin) mj_text_format(&reason, " (%s)", origin);
+    mj_reject(a, reason.data, "%s", message);
+    mj_text_free(&reason);
+}
