@@ -49,18 +49,21 @@ enum { MJ_NOT_VIRTUAL = -1 };
 
 struct mj_method {
     struct mj_instruction *entry; /* where a call goes; `vm->untranslated` at first */
-    uint32_t locals_size;         /* max_locals, or arg_slots if there is no code, times 8 */
-    uint16_t arg_slots;           /* `this` included */
+    const void *shortcut; /* if set, the handler that does its work with no frame (interp/shortcuts.c) */
+    uint32_t locals_size; /* max_locals, or arg_slots if there is no code, times 8 */
+    uint16_t arg_slots;   /* `this` included */
     uint16_t access;
     mj_class *holder;
     const mj_symbol *name, *descriptor;
     const mj_member_info *info; /* NULL for a linker */
     int32_t vtable_index;       /* MJ_NOT_VIRTUAL unless a class declares it and it is in the vtable */
+    uint32_t accessor_offset;   /* of the field that its shortcut gets or sets */
     char result;                /* its type letter */
     uint8_t linker;             /* mj_linker */
     const mj_code *code;        /* read on demand: use mj_method_code */
     struct mj_translations *translations; /* src/interp's */
     mj_builtin *builtin;                  /* of a native method, once bound */
+    mj_builtin *intrinsic;                /* see mj_intrinsic_find */
     struct mj_jni_binding *jni;           /* src/jdk's */
     struct mj_watches *watches;           /* src/observe's; NULL unless the method is watched */
 };

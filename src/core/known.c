@@ -57,6 +57,13 @@ void mj_known_note(mj_vm *vm, mj_class *cls)
     }
 }
 
+bool mj_known_method_is(const mj_method *method, mj_known_method_id id)
+{
+    return method->holder == mj_vm_of(method)->known.classes[methods[id].holder] &&
+           mj_symbol_is(method->name, methods[id].name) &&
+           mj_symbol_is(method->descriptor, methods[id].descriptor);
+}
+
 mj_class *mj_known_class(mj_thread *t, mj_known_class_id id)
 {
     mj_class *cls = t->vm->known.classes[id];

@@ -45,6 +45,8 @@ bool mj_known_injected(mj_known_class_id id, int index, const char **name, const
 /* Records a boot class, known or not, once it is laid out. */
 void mj_known_note(mj_vm *vm, mj_class *cls);
 
+bool mj_known_method_is(const mj_method *method, mj_known_method_id id);
+
 /* These load the class if need be, but do not initialise it. May collect. */
 mj_class *mj_known_class(mj_thread *t, mj_known_class_id id);
 mj_method *mj_known_method(mj_thread *t, mj_known_method_id id);

@@ -63,6 +63,7 @@
     X(PlatformClassLoader, "jdk/internal/loader/ClassLoaders$PlatformClassLoader") \
     X(AppClassLoader, "jdk/internal/loader/ClassLoaders$AppClassLoader") \
     X(UnsafeConstants, "jdk/internal/misc/UnsafeConstants") \
+    X(InnocuousThread, "jdk/internal/misc/InnocuousThread") \
     X(Signal, "jdk/internal/misc/Signal") \
     X(LauncherHelper, "sun/launcher/LauncherHelper")
 
@@ -142,6 +143,7 @@
     X(Shutdown, shutdown, "shutdown", "()V") \
     X(Finalizer, register, "register", "(Ljava/lang/Object;)V") \
     X(DirectByteBuffer, new, "<init>", "(JI)V") \
+    X(Bits, reserveMemory, "reserveMemory", "(JJ)V") \
     X(Signal, dispatch, "dispatch", "(I)V") \
     X(LauncherHelper, checkAndLoadMain, "checkAndLoadMain", "(ZILjava/lang/String;)Ljava/lang/Class;") \
     X(LauncherHelper, makePlatformString, "makePlatformString", "(Z[B)Ljava/lang/String;")

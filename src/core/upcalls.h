@@ -68,6 +68,10 @@ void mj_throwable_throw_shortage(mj_thread *t, mj_area area, const char *message
 /* Sets `method->builtin` for a native method, or throws UnsatisfiedLinkError. May collect. */
 bool mj_native_bind(mj_thread *t, mj_method *method);
 
+/* C that does a JDK method's work in the usual case, or NULL. It runs with no frame, and must not throw,
+ * collect or yield: it returns false, having changed nothing, to leave the call to the method itself. */
+mj_builtin *mj_intrinsic_find(const mj_method *method);
+
 /* Called when a thread is about to run and the last to run in the process was another VM's. */
 void mj_libraries_switch_to(mj_vm *vm);
 

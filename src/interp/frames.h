@@ -24,8 +24,10 @@ typedef struct mj_frame_state {
 /* Brings the operands up to date and describes the slots. `callee` is the frame that it called, or NULL. */
 mj_frame_state mj_frame_settle(mj_frame *frame, const mj_frame *callee);
 
-/* Call this after setting or clearing `method->watches`. Later calls use the matching translation. Setting
- * also moves the frames that are running it, after which their locals may be assigned. */
+/* Call this after setting or clearing `method->watches`, so that later calls use the matching translation. */
 void mj_method_watches_changed(mj_method *method);
+
+/* Moves every frame whose method has watches to the watched translation. Its locals may then be assigned. */
+void mj_frames_follow_watches(mj_vm *vm);
 
 #endif
