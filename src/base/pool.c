@@ -26,6 +26,17 @@ void mj_pool_init(mj_pool *pool, void *start, size_t size, void (*exhausted)(mj_
     *pool = (mj_pool){.start = start, .top = start, .end = (char *)start + size, .exhausted = exhausted};
 }
 
+void mj_pool_abandon(const mj_pool *pool)
+{
+    (void)pool;
+#ifdef __SANITIZE_ADDRESS__
+    for (size_t size = SMALL_STEP; size <= (size_t)(pool->top - pool->start); size++) {
+        for (void **block = pool->free_lists[size_class(&size)]; block; block = *block)
+            ASAN_UNPOISON_MEMORY_REGION(block, size >= LARGE_BLOCK ? SMALL_STEP : size);
+    }
+#endif
+}
+
 static void *take_fresh(mj_pool *pool, size_t size)
 {
     bool power_of_two = (size & (size - 1)) == 0;

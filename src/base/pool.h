@@ -24,6 +24,9 @@ struct mj_pool {
 /* `start` is page-aligned memory that reads as zeros. */
 void mj_pool_init(mj_pool *pool, void *start, size_t size, void (*exhausted)(mj_pool *pool));
 
+/* Call before unmapping the pool's memory, so that AddressSanitizer forgets its freed blocks. */
+void mj_pool_abandon(const mj_pool *pool);
+
 /* Zeroed memory, or NULL when the pool has no room. */
 void *mj_pool_try_alloc(mj_pool *pool, size_t size);
 

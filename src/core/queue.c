@@ -2,14 +2,24 @@
 
 #include "core/thread.h"
 
-void mj_queue_add(mj_queue *queue, mj_thread *t)
+static void insert(mj_queue *queue, mj_thread *ahead, mj_thread *t, mj_thread *behind)
 {
     MJ_ASSERT(!t->queue);
     t->queue = queue;
-    t->ahead = queue->last;
-    t->behind = NULL;
-    *(queue->last ? &queue->last->behind : &queue->first) = t;
-    queue->last = t;
+    t->ahead = ahead;
+    t->behind = behind;
+    *(ahead ? &ahead->behind : &queue->first) = t;
+    *(behind ? &behind->ahead : &queue->last) = t;
+}
+
+void mj_queue_add(mj_queue *queue, mj_thread *t)
+{
+    insert(queue, queue->last, t, NULL);
+}
+
+void mj_queue_add_first(mj_queue *queue, mj_thread *t)
+{
+    insert(queue, NULL, t, queue->first);
 }
 
 void mj_queue_leave(mj_thread *t)

@@ -10,6 +10,7 @@ typedef struct mj_queue {
 } mj_queue;
 
 void mj_queue_add(mj_queue *queue, mj_thread *t);
+void mj_queue_add_first(mj_queue *queue, mj_thread *t);
 
 /* Takes `t` out of whichever queue it is in, if any. */
 void mj_queue_leave(mj_thread *t);

@@ -69,3 +69,10 @@ bool mj_shortage(mj_thread *t, mj_area area, uint64_t size, const char *message)
     mj_throwable_throw_shortage(t, area, message);
     return false;
 }
+
+bool mj_stack_overflow(mj_thread *t)
+{
+    mj_ledger_note_use(t->vm, MJ_AREA_STACK, t->stack_size);
+    if (mj_shortage(t, MJ_AREA_STACK, 0, NULL)) mj_throwable_throw_shortage(t, MJ_AREA_STACK, NULL);
+    return false;
+}

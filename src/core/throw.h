@@ -47,4 +47,7 @@ bool mj_exception_is(const mj_thread *t, mj_known_class_id id);
  * with `message` (NULL for a stack overflow), and returns false. */
 MJ_COLD bool mj_shortage(mj_thread *t, mj_area area, uint64_t size, const char *message);
 
+/* Throws StackOverflowError, as a shortage. A stack cannot be enlarged, so there is no second try. */
+MJ_COLD bool mj_stack_overflow(mj_thread *t);
+
 #endif

@@ -11,6 +11,7 @@
 #include "core/upcalls.h"
 
 void mj_threads_init(mj_vm *vm);
+void mj_threads_close(mj_vm *vm);
 
 typedef void mj_thread_body(mj_thread *t, void *argument);
 
@@ -25,9 +26,11 @@ void mj_thread_wait_for_others(mj_thread *t);
 
 typedef enum { MJ_WOKEN, MJ_TIMED_OUT, MJ_INTERRUPTED } mj_wake;
 
+/* No deadline; and one so distant that it never comes, though Java sees the wait as timed. */
 #define MJ_FOREVER INT64_MAX
+#define MJ_TOO_LATE (MJ_FOREVER - 1)
 
-/* The deadline that is `nanoseconds` from now; it saturates at MJ_FOREVER. */
+/* The deadline that is `nanoseconds` from now; it saturates at MJ_TOO_LATE. */
 int64_t mj_clock_after(mj_vm *vm, int64_t nanoseconds);
 
 /* Nanoseconds since 1970, on the VM's clock. */
@@ -42,6 +45,9 @@ void mj_thread_wake(mj_thread *t, mj_wake reason);
 
 /* Lets the other runnable threads go first. */
 void mj_thread_yield(mj_thread *t);
+
+/* Called by the interpreter when vm->fuel is 0 and it needs a tick. Yields, or ends a run over budget. */
+void mj_thread_refuel(mj_thread *t);
 
 /* Wakes a thread from sleep, wait or park, and leaves it a permit. Java has set the flag itself. */
 void mj_thread_interrupt(mj_thread *t);
@@ -60,7 +66,8 @@ mj_thread *mj_monitor_owner(const mj_object *object);
 /* The monitors that a thread holds, outermost first, once for each time it entered. */
 typedef struct mj_lock {
     mj_ref object;
-    mj_frame *frame; /* that entered it */
+    bool is_repeat;  /* the thread held it already */
+    mj_frame *frame; /* that entered it; NULL for JNI's MonitorEnter, which belongs to no frame */
 } mj_lock;
 
 size_t mj_thread_lock_count(const mj_thread *t);

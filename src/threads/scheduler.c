@@ -1,0 +1,219 @@
+/* Choosing the next thread, and running it for a slice. */
+#include "threads/scheduler.h"
+
+enum {
+    SLICE = 20000, /* ticks: about a tenth of a millisecond of real time */
+    SEEDED_SLICE_BITS = 14,
+    SEEDED_CHOICES = 8,
+};
+
+/* Whose statics the native libraries hold. It is only compared, and mj_threads_close forgets it. */
+static const mj_vm *last_vm_to_run;
+
+void mj_threads_init(mj_vm *vm)
+{
+    mj_scheduler *scheduler = vm->scheduler = MJ_POOL_NEW(&vm->pool, mj_scheduler);
+    scheduler->random = mj_random_stream(vm->config.seed, "schedule", 0);
+    mj_pool_init(&scheduler->stacks, mj_range_at(vm, MJ_RANGE_STACKS), MJ_RANGE_SIZE - MJ_RANGE_STACKS, NULL);
+    MJ_VEC_PUSH(&vm->pool, &scheduler->by_number, NULL); /* a lock tag of 0 means unlocked */
+    mj_clock_init(vm);
+}
+
+void mj_threads_close(mj_vm *vm)
+{
+    while (vm->newest_thread) mj_thread_free(vm->newest_thread);
+    mj_pool_abandon(&vm->scheduler->stacks);
+    if (last_vm_to_run == vm) last_vm_to_run = NULL;
+}
+
+const mj_event *mj_scheduler_event(mj_vm *vm, mj_event_kind kind, mj_thread *t)
+{
+    vm->scheduler->own_event = (mj_event){.kind = kind, .thread = t};
+    return &vm->scheduler->own_event;
+}
+
+static mj_thread *unheld_from(mj_thread *t)
+{
+    while (t && t->holds) t = t->behind;
+    return t;
+}
+
+/* Seed 0 takes turns. Other seeds pick among the first few in line. */
+static mj_thread *choose(mj_vm *vm)
+{
+    mj_scheduler *scheduler = vm->scheduler;
+    mj_thread *chosen = unheld_from(scheduler->ready.first);
+    if (!chosen || !vm->config.seed || chosen->fiber->slice_left) return chosen;
+    mj_thread *choices[SEEDED_CHOICES];
+    size_t count = 0;
+    for (; chosen && count < SEEDED_CHOICES; chosen = unheld_from(chosen->behind)) choices[count++] = chosen;
+    return choices[mj_random_below(&scheduler->random, count)];
+}
+
+/* Seeded slices are as likely to be under 10 ticks as over 1,000, to reach both narrow and distant races. */
+static int64_t new_slice(mj_vm *vm)
+{
+    mj_random *random = &vm->scheduler->random;
+    if (!vm->config.seed) return SLICE;
+    return 1 + (int64_t)mj_random_below(random, (uint64_t)2 << mj_random_below(random, SEEDED_SLICE_BITS));
+}
+
+static bool is_budgeted(const mj_vm *vm)
+{
+    return vm->config.budget && vm->result.outcome == MJ_OUTCOME_RUNNING;
+}
+
+static void set_fuel(mj_vm *vm, int64_t fuel)
+{
+    vm->ticks_when_empty = mj_ticks(vm) + (uint64_t)fuel;
+    vm->fuel = fuel;
+}
+
+static void begin_slice(mj_thread *t)
+{
+    mj_vm *vm = t->vm;
+    /* slice_left is kept one too high, so that a slice with nothing left differs from no slice. */
+    int64_t slice = t->fiber->slice_left ? t->fiber->slice_left - 1 : new_slice(vm);
+    int64_t fuel =
+        is_budgeted(vm) ? (int64_t)MJ_MIN((uint64_t)slice, vm->config.budget - mj_ticks(vm)) : slice;
+    t->fiber->slice_left = 0;
+    vm->scheduler->slice_withheld = slice - fuel;
+    set_fuel(vm, fuel);
+}
+
+static void note_turn(mj_thread *t)
+{
+    mj_scheduler *scheduler = t->vm->scheduler;
+    if (!t->is_daemon) scheduler->stalled_jumps = 0;
+    scheduler->idle_reported = false;
+    if (scheduler->last_id == t->id) return;
+    scheduler->last_id = t->id;
+    uint64_t turn[] = {t->id, mj_ticks(t->vm)};
+    mj_vm_record(t->vm, turn, sizeof turn);
+}
+
+static void run(mj_thread *t)
+{
+    mj_vm *vm = t->vm;
+    if (last_vm_to_run != vm) mj_libraries_switch_to(vm);
+    last_vm_to_run = vm;
+    mj_queue_leave(t);
+    note_turn(t);
+    begin_slice(t);
+    uint64_t start = mj_ticks(vm);
+
+    mj_running_vm = vm;
+    vm->current = t;
+    mj_fiber_enter(t);
+    vm->current = NULL;
+    mj_running_vm = NULL;
+
+    t->ticks += mj_ticks(vm) - start;
+    vm->scheduler->at_boundary = !vm->scheduler->event;
+    if (t->state == MJ_THREAD_ENDED) mj_thread_free(t);
+}
+
+static void cross_boundary(mj_vm *vm)
+{
+    mj_scheduler *scheduler = vm->scheduler;
+    scheduler->at_boundary = false;
+    if (scheduler->signalled) {
+        scheduler->signalled = false;
+        mj_signals_deliver(vm);
+    }
+    mj_timers_fire(vm);
+    if (scheduler->polling.first && mj_ticks(vm) >= scheduler->next_poll) {
+        scheduler->next_poll = mj_ticks(vm) + SLICE;
+        mj_scheduler_poll(vm, 0);
+    }
+}
+
+/* What the host itself asked to be told of, if its time has come. */
+static const mj_event *host_request(mj_vm *vm)
+{
+    mj_scheduler *scheduler = vm->scheduler;
+    mj_thread *next = scheduler->ready.first ? scheduler->ready.first : vm->oldest_thread;
+    if (scheduler->interrupted) {
+        scheduler->interrupted = false;
+        return mj_scheduler_event(vm, MJ_EVENT_INTERRUPT, next);
+    }
+    if (scheduler->alarm == MJ_FOREVER || mj_clock_now(vm) < scheduler->alarm) return NULL;
+    scheduler->alarm = MJ_FOREVER;
+    return mj_scheduler_event(vm, MJ_EVENT_ALARM, next);
+}
+
+const mj_event *mj_resume(mj_vm *vm)
+{
+    mj_scheduler *scheduler = vm->scheduler;
+    for (;;) {
+        scheduler->event = host_request(vm);
+        if (scheduler->event) return scheduler->event;
+        if (scheduler->at_boundary) cross_boundary(vm);
+        mj_thread *next = choose(vm);
+        if (next)
+            run(next);
+        else
+            scheduler->event = mj_scheduler_idle(vm);
+        if (scheduler->event) return scheduler->event;
+    }
+}
+
+void mj_scheduler_return(mj_thread *t, const mj_event *event)
+{
+    mj_scheduler *scheduler = t->vm->scheduler;
+    scheduler->event = event;
+    t->fiber->slice_left = t->vm->fuel + scheduler->slice_withheld + 1;
+    mj_queue_add_first(&scheduler->ready, t);
+    mj_fiber_leave(t);
+}
+
+void mj_thread_yield(mj_thread *t)
+{
+    mj_queue_add(&t->vm->scheduler->ready, t);
+    mj_fiber_leave(t);
+}
+
+void mj_thread_refuel(mj_thread *t)
+{
+    mj_vm *vm = t->vm;
+    mj_ledger_note_use(vm, MJ_AREA_STACK, (uint64_t)((char *)t->frame - t->stack_base));
+    if (is_budgeted(vm) && mj_ticks(vm) >= vm->config.budget) mj_scheduler_end(t, MJ_OUTCOME_BUDGET, 0);
+    mj_thread_yield(t);
+}
+
+void mj_scheduler_conclude(mj_vm *vm, mj_outcome outcome, int exit_code)
+{
+    if (vm->result.outcome != MJ_OUTCOME_RUNNING) return;
+    vm->result.outcome = outcome;
+    vm->result.exit_code = exit_code;
+    for (mj_thread *t = vm->oldest_thread; t; t = t->newer) mj_thread_hold(t);
+}
+
+void mj_scheduler_end(mj_thread *t, mj_outcome outcome, int exit_code)
+{
+    mj_scheduler_conclude(t->vm, outcome, exit_code);
+    t->vm->scheduler->event = mj_scheduler_event(t->vm, MJ_EVENT_END, t);
+    mj_fiber_leave(t); /* it is in no queue and is not waiting, so nothing can wake it */
+    __builtin_trap();
+}
+
+void mj_thread_hold(mj_thread *t)
+{
+    t->holds++;
+}
+
+void mj_thread_release(mj_thread *t)
+{
+    MJ_ASSERT(t->holds > 0);
+    t->holds--;
+}
+
+void mj_interrupt(mj_vm *vm)
+{
+    vm->scheduler->interrupted = true;
+}
+
+void mj_scheduler_signal(mj_vm *vm)
+{
+    vm->scheduler->signalled = true;
+}
