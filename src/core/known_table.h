@@ -26,6 +26,11 @@
     X(StackTraceElement, "java/lang/StackTraceElement") \
     X(StackFrameInfo, "java/lang/StackFrameInfo") \
     X(AssertionStatusDirectives, "java/lang/AssertionStatusDirectives") \
+    X(StackWalker, "java/lang/StackWalker") \
+    X(AbstractStackWalker, "java/lang/StackStreamFactory$AbstractStackWalker") \
+    X(AccessController, "java/security/AccessController") \
+    X(AccessControlContext, "java/security/AccessControlContext") \
+    X(ProtectionDomain, "java/security/ProtectionDomain") \
     X(Boolean, "java/lang/Boolean") \
     X(Byte, "java/lang/Byte") \
     X(Character, "java/lang/Character") \
@@ -37,6 +42,9 @@
     X(Serializable, "java/io/Serializable") \
     X(Buffer, "java/nio/Buffer") \
     X(DirectByteBuffer, "java/nio/DirectByteBuffer") \
+    X(ByteBuffer, "java/nio/ByteBuffer") \
+    X(DirectBuffer, "sun/nio/ch/DirectBuffer") \
+    X(AbstractOwnableSynchronizer, "java/util/concurrent/locks/AbstractOwnableSynchronizer") \
     X(Bits, "java/nio/Bits") \
     X(AtomicLong, "java/util/concurrent/atomic/AtomicLong") \
     X(Reference, "java/lang/ref/Reference") \
@@ -59,6 +67,8 @@
     X(MethodHandleNatives, "java/lang/invoke/MethodHandleNatives") \
     X(ConstantPool, "jdk/internal/reflect/ConstantPool") \
     X(MagicAccessorImpl, "jdk/internal/reflect/MagicAccessorImpl") \
+    X(MethodAccessorImpl, "jdk/internal/reflect/MethodAccessorImpl") \
+    X(NativeLibraries, "jdk/internal/loader/NativeLibraries") \
     X(DelegatingClassLoader, "jdk/internal/reflect/DelegatingClassLoader") \
     X(PlatformClassLoader, "jdk/internal/loader/ClassLoaders$PlatformClassLoader") \
     X(AppClassLoader, "jdk/internal/loader/ClassLoaders$AppClassLoader") \
@@ -84,6 +94,13 @@
     X(StackTraceElement, declaringClass) X(StackTraceElement, methodName) X(StackTraceElement, fileName) \
     X(StackTraceElement, lineNumber) \
     X(StackFrameInfo, memberName) X(StackFrameInfo, bci) \
+    X(ThreadGroup, parent) \
+    X(AssertionStatusDirectives, classes) X(AssertionStatusDirectives, classEnabled) \
+    X(AssertionStatusDirectives, packages) X(AssertionStatusDirectives, packageEnabled) \
+    X(AssertionStatusDirectives, deflt) \
+    X(AccessControlContext, context) X(AccessControlContext, privilegedContext) \
+    X(AccessControlContext, isPrivileged) X(AccessControlContext, isAuthorized) \
+    X(AbstractOwnableSynchronizer, exclusiveOwnerThread) \
     X(Buffer, address) X(Buffer, capacity) \
     X(Bits, MAX_MEMORY) X(Bits, RESERVED_MEMORY) X(Bits, TOTAL_CAPACITY) \
     X(AtomicLong, value) \
@@ -143,6 +160,9 @@
     X(Shutdown, shutdown, "shutdown", "()V") \
     X(Finalizer, register, "register", "(Ljava/lang/Object;)V") \
     X(DirectByteBuffer, new, "<init>", "(JI)V") \
+    X(ByteBuffer, wrap, "wrap", "([B)Ljava/nio/ByteBuffer;") \
+    X(AbstractStackWalker, doStackWalk, "doStackWalk", "(JIIII)Ljava/lang/Object;") \
+    X(NativeLibraries, getFromClass, "getFromClass", "()Ljava/lang/Class;") \
     X(Bits, reserveMemory, "reserveMemory", "(JJ)V") \
     X(Signal, dispatch, "dispatch", "(I)V") \
     X(LauncherHelper, checkAndLoadMain, "checkAndLoadMain", "(ZILjava/lang/String;)Ljava/lang/Class;") \

@@ -72,8 +72,9 @@ struct mj_thread {
     mj_ref *handles, *handles_top, *handles_end;
 
     const struct JNINativeInterface_ *jni; /* the address of this field is its JNIEnv */
-    struct mj_jni_state *jni_state;        /* src/jdk's; one pool block that goes with the thread */
+    struct mj_jni_state *jni_state;        /* of the innermost JNI call, on the C stack; else NULL */
     uint32_t native_depth;                 /* JNI calls in progress */
+    uint32_t critical_depth; /* raw array pointers that natives hold: it must not collect, yield or raise */
 
     uint64_t id; /* counts threads from 1, in the order they were made */
     bool is_daemon;
