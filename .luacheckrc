@@ -2,5 +2,6 @@ std = "lua54"
 max_line_length = 120
 exclude_files = { "build", "build-*", ".tools" }
 files["**/*_spec.lua"] = { std = "+busted" }
+files["spec/bench/cases.lua"] = { std = "+busted" }
 -- A variable that is only there to be closed is never read.
 ignore = { "211/_.*" }

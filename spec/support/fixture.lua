@@ -31,7 +31,7 @@ local HEADERS = {
   stdin = function(fixture, value) fixture.stdin = fixture.stdin .. value .. "\n" end,
   exit = function(fixture, value) fixture.exit = assert(math.tointeger(tonumber(value)), "exit takes a number") end,
   jars = function(fixture, value)
-    for name in value:gmatch "%S+" do fixture.jars:append(("%s/%s.jar"):format(JAR_FOLDER, name)) end
+    for name in value:gmatch "%S+" do fixture.jars:append(path.normpath(path.join(JAR_FOLDER, name .. ".jar"))) end
   end,
   stress = function(fixture, value)
     assert(value:find "^[1-9]%d*$" or value:find "^off, because .", 'stress takes a number, or "off, because ..."')

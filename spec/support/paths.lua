@@ -29,4 +29,10 @@ function M.jdk()
   error("no JDK 17 under /usr/lib/jvm: install one, or set JAVA_HOME", 0)
 end
 
+---The command for HotSpot, with the options under which it behaves as moonjar does.
+---@return string[]
+function M.oracle()
+  return { M.jdk() .. "/bin/java", "-Xint", "-XX:+UseSerialGC" }
+end
+
 return M

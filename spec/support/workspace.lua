@@ -22,9 +22,6 @@ Workspace.__index = Workspace
 
 local SUPPORT = paths.root .. "/spec/fixtures/support"
 
----The options with which HotSpot behaves as moonjar does. It keeps no file of counters in /tmp.
-Workspace.ORACLE_FLAGS = { "-Xint", "-XX:+UseSerialGC", "-XX:-UsePerfData" }
-
 ---@param folder string from the project's root
 ---@param fixtures spec.Fixture[]
 ---@return spec.Workspace
@@ -76,7 +73,7 @@ end
 function Workspace:compile()
   if self.compiled then return end
   local sources = List(dir.getfiles(SUPPORT, "*.java")):sort()
-  local shared = contents(sources) .. contents { paths.jdk() .. "/release" }
+  local shared = self.folder .. contents(sources) .. contents { paths.jdk() .. "/release" }
   local changed, jars = {}, List()
   for _, fixture in ipairs(self.fixtures) do
     local inputs = inputs_of(fixture, shared)
@@ -89,7 +86,8 @@ function Workspace:compile()
   if next(changed) then
     process.check(List {
       paths.jdk() .. "/bin/javac", "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-g", "-parameters", "-nowarn",
-      "-proc:none", "-encoding", "UTF-8", "-d", self.folder .. "/classes", "-cp", jars:append(SUPPORT):concat ":",
+      "-XDignore.symbol.file", "-proc:none", "-encoding", "UTF-8",
+      "-d", self.folder .. "/classes", "-cp", jars:append(SUPPORT):concat ":",
       "--add-exports", "java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED",
     }:extend(sources))
   end
@@ -123,7 +121,7 @@ function Workspace:expected(fixture)
   self:compile()
   local file = self:path(fixture, "java.json")
   if path.isfile(file) then return json.decode(utils.readfile(file, true)) end
-  local outcome = process.run(self:command(fixture, { paths.jdk() .. "/bin/java", table.unpack(self.ORACLE_FLAGS) }))
+  local outcome = process.run(self:command(fixture, paths.oracle()))
   -- Two VMs that agree on a fixture that is broken, or says nothing, would prove nothing.
   if outcome.code ~= fixture.exit or outcome.stdout .. outcome.stderr == "" then
     error(("%s should print something and exit with %d, but java exits with %d after:\n%s%s"):format(
