@@ -69,7 +69,8 @@ static uint32_t mark_instructions(mj_analysis *a)
     mj_bytecode op;
     for (a->pc = 0; a->pc < a->code->length; a->pc = op.next) {
         if (!mj_bytecode_decode(a->code, a->pc, &op)) {
-            mj_reject(a, NULL, a->by_inference ? "Illegal instruction found" : "Bad instruction");
+            if (a->by_inference) mj_reject(a, NULL, "Illegal instruction found at offset %u", a->pc);
+            mj_reject(a, NULL, "Bad instruction");
             break;
         }
         a->marks[a->pc] |= MJ_MARK_INSTRUCTION;
@@ -85,10 +86,8 @@ static uint32_t mark_instructions(mj_analysis *a)
 
 static void check_handler_pc(mj_analysis *a, const char *what, uint32_t pc)
 {
-    if (a->failed || mj_analysis_is_instruction(a, pc)) return;
-    a->failed = true;
-    mj_fail(a->error, "java/lang/ClassFormatError", "Illegal exception table %s %u in method %s.%s%s", what,
-            pc, a->code->file->name->text, a->code->method->name->text, a->code->method->descriptor->text);
+    if (!mj_analysis_is_instruction(a, pc))
+        mj_reject_format_in_method(a, "Illegal exception table %s %u", what, pc);
 }
 
 static void mark_handler(mj_analysis *a, const mj_handler *handler)

@@ -114,10 +114,17 @@ static inline bool mj_analysis_is_instruction(const mj_analysis *a, uint32_t pc)
 /* Counts work, and returns false once the analysis has failed, for too much of it or otherwise. */
 bool mj_analysis_spend(mj_analysis *a, uint64_t steps);
 
-/* rejection.c. Each fails with a VerifyError. `reason` is HotSpot's second line, or NULL for a general one.
+/* rejection.c. Most fail with a VerifyError. `reason` is HotSpot's second line, or NULL for a general one.
  */
 
 MJ_PRINTF(3, 4) void mj_reject(mj_analysis *a, const char *reason, const char *format, ...);
+
+/* The message ends with the class's name. */
+MJ_PRINTF(3, 4) void mj_reject_in_class(mj_analysis *a, const char *reason, const char *format, ...);
+
+/* These fail with a ClassFormatError. The second ends the message with the method. */
+void mj_reject_format(mj_analysis *a, const char *message);
+MJ_PRINTF(2, 3) void mj_reject_format_in_method(mj_analysis *a, const char *format, ...);
 
 /* Where a type that does not fit was found. */
 typedef struct mj_type_site {

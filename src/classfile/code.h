@@ -2,7 +2,7 @@
  *
  * Subroutines are expanded when the attribute is read: each jsr gets its own copy of the body, so the
  * analysis, the translator and the collector never meet jsr or ret. Every pc in the VM is a pc of the
- * expanded code; mj_code_original_pc gives the one that users know. */
+ * expanded code, which may be up to 2^18 bytes long; mj_code_original_pc gives the one that users know. */
 #ifndef MJ_CLASSFILE_CODE_H
 #define MJ_CLASSFILE_CODE_H
 

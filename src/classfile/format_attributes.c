@@ -1,7 +1,8 @@
 /* Checks of the attributes that the VM and reflection read (JVMS 4.7). */
+#include "base/table.h"
 #include "classfile/format.h"
 
-enum { MOST_ARGUMENT_SLOTS = 255, LONGEST_CODE = 65535, EXACT_INNER_CLASSES_SINCE = 49 };
+enum { MOST_ARGUMENT_SLOTS = 255, LONGEST_CODE = 65535, STRICT_TABLES_SINCE = 49, VARIABLE_ROW = 10 };
 
 /* Where an attribute may be. */
 enum {
@@ -21,10 +22,12 @@ typedef struct {
     const mj_member_info *member;
     unsigned argument_slots, max_locals;
     uint32_t code_length;
-    uint32_t seen; /* a bit for each of `rules` */
+    mj_table variables; /* the rows of a Code's LocalVariableTables */
+    uint32_t seen;      /* a bit for each of `rules` */
 } owner;
 
 static bool check_list(owner *o, mj_reader *in);
+static bool match_variable_types(owner *code, const uint8_t *attributes);
 
 static size_t left_in(const mj_reader *in)
 {
@@ -107,8 +110,11 @@ static bool check_code(owner *o, mj_reader *in)
     if (!code.code_length || code.code_length > LONGEST_CODE)
         return mj_format_fail_in(format, "Invalid method Code length %u", code.code_length);
     mj_reader_skip(in, code.code_length);
-    if (!check_handlers(&code, in) || !check_list(&code, in)) return false;
-    return !left_in(in) || mj_format_fail_in(format, "Code segment has wrong length");
+    if (!check_handlers(&code, in)) return false;
+    const uint8_t *attributes = in->at;
+    bool checked = check_list(&code, in) && match_variable_types(&code, attributes);
+    mj_table_free(format->scratch.pool, &code.variables);
+    return checked && (!left_in(in) || mj_format_fail_in(format, "Code segment has wrong length"));
 }
 
 static bool check_lines(owner *o, mj_reader *in)
@@ -125,7 +131,7 @@ static bool check_variable(owner *o, mj_reader *in, const char *table, bool gene
     mj_format *format = o->format;
     uint16_t start = mj_reader_u16(in), length = mj_reader_u16(in);
     uint16_t name = mj_reader_u16(in), type = mj_reader_u16(in), slot = mj_reader_u16(in);
-    if (start >= o->code_length) return mj_format_fail_in(format, "Invalid pc %u in %s", start, table);
+    if (start >= o->code_length) return mj_format_fail_in(format, "Invalid start_pc %u in %s", start, table);
     if (length > o->code_length - start)
         return mj_format_fail_in(format, "Invalid length %u in %s", length, table);
     if (!mj_format_has(format, name, MJ_CONSTANT_UTF8))
@@ -140,12 +146,34 @@ static bool check_variable(owner *o, mj_reader *in, const char *table, bool gene
     return slot + wide < o->max_locals || mj_format_fail_in(format, "Invalid index %u in %s", slot, table);
 }
 
+/* All of a row but its type. It is not zero, as the name is not. */
+static uintptr_t variable_key(const uint8_t *row)
+{
+    return (uintptr_t)mj_read_u32(row) << 32 | (uint32_t)mj_read_u16(row + 4) << 16 | mj_read_u16(row + 8);
+}
+
+static const char *variable_name(const owner *o, const uint8_t *row)
+{
+    return mj_constant_utf8(o->format->file, mj_read_u16(row + 4))->text;
+}
+
+static bool add_variable(owner *o, const uint8_t *row)
+{
+    if (o->format->file->major >= STRICT_TABLES_SINCE && mj_table_get(&o->variables, variable_key(row)))
+        return mj_format_fail_in(o->format, "Duplicated LocalVariableTable attribute entry '%s'",
+                                 variable_name(o, row));
+    mj_table_put(o->format->scratch.pool, &o->variables, variable_key(row), (void *)row);
+    return true;
+}
+
 static bool check_variable_table(owner *o, mj_reader *in, bool generic)
 {
     const char *table = generic ? "LocalVariableTypeTable" : "LocalVariableTable";
-    if (!has_rows(in, 10)) return mj_format_fail_in(o->format, "%s has wrong length", table);
-    while (left_in(in))
-        if (!check_variable(o, in, table, generic)) return false;
+    if (!has_rows(in, VARIABLE_ROW)) return mj_format_fail_in(o->format, "%s has wrong length", table);
+    while (left_in(in)) {
+        const uint8_t *row = in->at;
+        if (!check_variable(o, in, table, generic) || !(generic || add_variable(o, row))) return false;
+    }
     return true;
 }
 
@@ -157,6 +185,21 @@ static bool check_variables(owner *o, mj_reader *in)
 static bool check_variable_types(owner *o, mj_reader *in)
 {
     return check_variable_table(o, in, true);
+}
+
+/* The tables come in any order, so this follows them all. */
+static bool match_variable_types(owner *code, const uint8_t *attributes)
+{
+    mj_format *format = code->format;
+    if (!code->variables.count) return true;
+    mj_attribute_cursor tables = mj_attributes_begin(attributes);
+    for (mj_bytes table; (table = mj_attribute_next(format->file, &tables, "LocalVariableTypeTable")).data;)
+        for (const uint8_t *row = table.data + 2; row < table.data + table.size; row += VARIABLE_ROW)
+            if (!mj_table_get(&code->variables, variable_key(row)))
+                return MJ_FORMAT_FAIL(format,
+                                      "LVTT entry for '%s' in class file %s does not match any LVT entry",
+                                      variable_name(code, row), format->name);
+    return true;
 }
 
 static bool check_exceptions(owner *o, mj_reader *in)
@@ -177,23 +220,21 @@ static bool check_parameters(owner *o, mj_reader *in)
            mj_format_fail_in(o->format, "Invalid MethodParameters method attribute length %zu", size);
 }
 
-static bool check_utf8_attribute(owner *o, mj_reader *in, const char *name)
-{
-    if (left_in(in) != 2)
-        return mj_format_fail_in(o->format, "Wrong %s attribute length %zu", name, left_in(in));
-    uint16_t index = mj_reader_u16(in);
-    return mj_format_has(o->format, index, MJ_CONSTANT_UTF8) ||
-           mj_format_fail_in(o->format, "Invalid %s attribute at constant pool index %u", name, index);
-}
-
 static bool check_signature(owner *o, mj_reader *in)
 {
-    return check_utf8_attribute(o, in, "Signature");
+    if (left_in(in) != 2)
+        return mj_format_fail_in(o->format, "Invalid Signature attribute length %zu", left_in(in));
+    uint16_t index = mj_reader_u16(in);
+    return mj_format_has(o->format, index, MJ_CONSTANT_UTF8) ||
+           mj_format_fail_in(o->format, "Invalid constant pool index %u in Signature attribute", index);
 }
 
 static bool check_source_file(owner *o, mj_reader *in)
 {
-    return check_utf8_attribute(o, in, "SourceFile");
+    if (left_in(in) != 2) return mj_format_fail_in(o->format, "Wrong SourceFile attribute length");
+    uint16_t index = mj_reader_u16(in);
+    return mj_format_has(o->format, index, MJ_CONSTANT_UTF8) ||
+           mj_format_fail_in(o->format, "Invalid SourceFile attribute at constant pool index %u", index);
 }
 
 static bool check_inner_class(owner *o, mj_reader *in)
@@ -213,11 +254,10 @@ static bool check_inner_class(owner *o, mj_reader *in)
 
 static bool check_inner_classes(owner *o, mj_reader *in)
 {
-    size_t size = left_in(in);
     for (unsigned left = mj_reader_u16(in); left; left--)
         if (!check_inner_class(o, in)) return false;
-    if (!in->overran && (!left_in(in) || o->format->file->major < EXACT_INNER_CLASSES_SINCE)) return true;
-    return mj_format_fail_in(o->format, "Wrong InnerClasses attribute length %zu", size);
+    if (!in->overran && (!left_in(in) || o->format->file->major < STRICT_TABLES_SINCE)) return true;
+    return mj_format_fail_in(o->format, "Wrong InnerClasses attribute length");
 }
 
 static bool check_enclosing_method(owner *o, mj_reader *in)
@@ -228,9 +268,9 @@ static bool check_enclosing_method(owner *o, mj_reader *in)
     uint16_t class = mj_reader_u16(in), method = mj_reader_u16(in);
     if (!mj_format_has(format, class, MJ_CONSTANT_CLASS))
         return mj_format_fail_in(format, "Invalid %sclass index in EnclosingMethod attribute",
-                                 class ? "or out-of-range " : "");
+                                 class ? "or out-of-bounds " : "");
     return !method || mj_format_has(format, method, MJ_CONSTANT_NAME_AND_TYPE) ||
-           mj_format_fail_in(format, "Invalid or out-of-range method index in EnclosingMethod attribute");
+           mj_format_fail_in(format, "Invalid or out-of-bounds method index in EnclosingMethod attribute");
 }
 
 /* `sized` says whether the attribute has the right length. */
@@ -296,6 +336,10 @@ static bool check_bootstrap_methods(owner *o, mj_reader *in)
             return false;
         for (unsigned left = mj_reader_u16(in); left; left--) {
             index = mj_reader_u16(in);
+            if (in->overran)
+                return mj_format_fail_in(
+                    format,
+                    "Invalid BootstrapMethods num_bootstrap_methods or num_bootstrap_arguments value");
             if (!is_loadable(mj_constant_tag_at(format->file, index)))
                 return mj_format_fail_in(format, "argument_index %u has bad constant type", index);
         }
@@ -366,7 +410,7 @@ static bool reject_name(owner *o, uint16_t name)
     if (o->place == CLASS)
         return mj_format_fail_in(o->format, "Attribute name has bad constant pool index %u", name);
     if (o->place & FIELD) return mj_format_fail_in(o->format, "Invalid field attribute index %u", name);
-    return mj_format_fail_in(o->format, "Invalid %s attribute name at %u",
+    return mj_format_fail_in(o->format, "Invalid %s attribute name index %u",
                              o->place == CODE     ? "code"
                              : o->place == METHOD ? "method"
                                                   : "Record",

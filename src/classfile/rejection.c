@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "classfile/analysis.h"
+#include "classfile/descriptor.h"
 
 /* What the verifier for old class files says instead, by how the other's message starts. */
 static const char *old_wording(const char *message)
@@ -18,6 +19,10 @@ static const char *old_wording(const char *message)
         {"Catch type is not", "catch_type not a subclass of Throwable"},
         {"Bad access to protected", "Bad access to protected data"},
         {"Illegal type at constant", "Illegal type in constant pool"},
+        {"Illegal constant pool index", "Illegal constant pool index"},
+        {"get long/double", "Illegal local variable number"},
+        {"Illegal newarray", "Bad type passed to newarray"},
+        {"Illegal call to internal", "Must call initializers using invokespecial"},
         {"Bad lookupswitch", "Unsorted lookup switch"},
         {"Bad <init> method call", "Call to wrong initialization method"},
         {"Call to wrong <init>", "Call to wrong initialization method"},
@@ -51,6 +56,43 @@ void mj_reject(mj_analysis *a, const char *reason, const char *format, ...)
             "%s\nException Details:\n  Location:\n    %s.%s%s @%u: %s\n  Reason:\n    %s\n", message, holder,
             name, descriptor, a->pc, opcode ? opcode : "<illegal>",
             reason ? reason : "Error exists in the bytecode");
+}
+
+void mj_reject_in_class(mj_analysis *a, const char *reason, const char *format, ...)
+{
+    const mj_symbol *name = a->code->file->name;
+    mj_text message = {.pool = a->arena->pool};
+    va_list arguments;
+    va_start(arguments, format);
+    mj_text_vformat(&message, format, arguments);
+    va_end(arguments);
+    mj_text_add(&message, " in class ");
+    mj_text_add_dotted(&message, name->text, name->length);
+    mj_reject(a, reason, "%s", message.data);
+    mj_text_free(&message);
+}
+
+void mj_reject_format(mj_analysis *a, const char *message)
+{
+    if (a->failed || !a->hierarchy) return;
+    a->failed = true;
+    mj_fail(a->error, "java/lang/ClassFormatError", "%s", message);
+}
+
+void mj_reject_format_in_method(mj_analysis *a, const char *format, ...)
+{
+    const mj_code *code = a->code;
+    mj_text message = {.pool = a->arena->pool};
+    va_list arguments;
+    va_start(arguments, format);
+    mj_text_vformat(&message, format, arguments);
+    va_end(arguments);
+    mj_text_add(&message, " in method '");
+    mj_text_add_method(&message, code->file->name->text, code->method->name->text,
+                       code->method->descriptor->text);
+    mj_text_add(&message, "'");
+    mj_reject_format(a, message.data);
+    mj_text_free(&message);
 }
 
 static const char *const kind_names[] = {
@@ -90,7 +132,9 @@ static void reject_type_in_old_words(mj_analysis *a, const char *message, mj_typ
 {
     mj_vtype found = type_at(site, site.slot);
     bool wants_object = mj_vtype_is_reference(wanted);
-    if (!site.on_stack && found == JVM_ITEM_Top)
+    if (!site.on_stack && mj_vtype_is_wide(wanted))
+        mj_reject(a, NULL, "Register pair %u/%u contains wrong type", site.slot, site.slot + 1);
+    else if (!site.on_stack && found == JVM_ITEM_Top)
         mj_reject(a, NULL, "Accessing value from uninitialized register %u", site.slot);
     else if (!site.on_stack)
         mj_reject(a, NULL, "Register %u contains wrong type", site.slot);

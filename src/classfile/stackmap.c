@@ -15,13 +15,7 @@ enum {
     FULL = 255
 };
 
-static void malformed(mj_analysis *a, const char *what)
-{
-    if (a->failed) return;
-    a->failed = true;
-    mj_fail(a->error, "java/lang/ClassFormatError", "StackMapTable format error: %s in method %s.%s%s", what,
-            a->code->file->name->text, a->code->method->name->text, a->code->method->descriptor->text);
-}
+#define MALFORMED "StackMapTable format error: "
 
 static mj_vtype read_type(mj_analysis *a, mj_reader *in)
 {
@@ -31,13 +25,13 @@ static mj_vtype read_type(mj_analysis *a, mj_reader *in)
     if (kind == JVM_ITEM_Object) {
         if (mj_constant_tag_at(a->code->file, detail) == MJ_CONSTANT_CLASS)
             return mj_vtype_of_class(a, detail);
-        malformed(a, "bad class index");
+        mj_reject_format(a, MALFORMED "bad class index");
     } else if (kind == JVM_ITEM_Uninitialized) {
         if (mj_analysis_is_instruction(a, detail) && a->code->bytes[detail] == JVM_OPC_new)
             return mj_vtype_make(kind, detail);
-        malformed(a, "bad offset for Uninitialized");
+        mj_reject_format_in_method(a, MALFORMED "bad offset for Uninitialized");
     } else {
-        malformed(a, "bad verification type");
+        mj_reject_format(a, MALFORMED "bad verification type");
     }
     return JVM_ITEM_Top;
 }
@@ -49,7 +43,7 @@ static void read_types(mj_analysis *a, mj_reader *in, unsigned count, mj_vtype *
     for (; count && !a->failed && !in->overran; count--) {
         mj_vtype type = read_type(a, in);
         if (*used + mj_vtype_is_wide(type) >= limit) {
-            malformed(a, "bad type array size");
+            mj_reject_format_in_method(a, MALFORMED "bad type array size");
             return;
         }
         slots[(*used)++] = type;
@@ -63,7 +57,7 @@ static void chop(mj_analysis *a, unsigned count)
     for (; count && frame->local_count; count--)
         frame->local_count -=
             frame->local_count > 1 && mj_vtype_is_wide(frame->locals[frame->local_count - 2]) ? 2 : 1;
-    if (count) malformed(a, "bad chop");
+    if (count) mj_reject_format_in_method(a, MALFORMED "bad chop");
 }
 
 /* Turns the current frame into the table's next, and returns whether its locals are different. */
@@ -71,7 +65,7 @@ static bool read_frame(mj_analysis *a, mj_reader *in, uint8_t kind)
 {
     mj_type_frame *frame = &a->frame;
     unsigned operands = (kind >= ONE_OPERAND && kind < RESERVED) || kind == ONE_OPERAND_FAR;
-    if (kind >= RESERVED && kind < ONE_OPERAND_FAR) malformed(a, "reserved frame type");
+    if (kind >= RESERVED && kind < ONE_OPERAND_FAR) mj_reject_format(a, MALFORMED "reserved frame type");
     if (kind >= CHOP && kind < SAME_FAR) chop(a, SAME_FAR - kind);
     if (kind == FULL) frame->local_count = 0;
     if (kind > SAME_FAR)
@@ -113,8 +107,8 @@ static void read_table(mj_analysis *a, mj_bytes table, mj_type_frame previous)
         frame->stack = mj_analysis_store(a, a->frame.stack, frame->depth);
         frame->this_uninitialised |= has_uninitialised_this(frame->stack, frame->depth);
     }
-    if (in.overran) malformed(a, "access beyond the end of attribute");
-    if (in.at != in.end) malformed(a, "wrong attribute size");
+    if (in.overran) mj_reject_format(a, MALFORMED "access beyond the end of attribute");
+    if (in.at != in.end) mj_reject_format(a, MALFORMED "wrong attribute size");
 }
 
 /* Either there is a `reason`, or the type at `site` is not `wanted`. */
@@ -137,10 +131,13 @@ static void reject_edge(mj_analysis *a, uint32_t target, mj_edge edge, const cha
 
 static void check_edge(mj_analysis *a, const mj_type_frame *frame, uint32_t target, mj_edge edge)
 {
+    int32_t offset = (int32_t)(target - a->pc);
+    if (offset < -UINT16_MAX || offset > UINT16_MAX)
+        mj_reject(a, NULL, "Illegal target of jump or branch (bci %u + offset %d)", a->pc, offset);
     const mj_type_frame *declared = target < a->code->length ? a->frames[target] : NULL;
     if (!declared) {
         mj_reject(a, "Expected stackmap frame at this location.",
-                  "Expecting a stackmap frame at branch target %d", (int)target);
+                  "Expecting a stackmap frame at branch target %d", (int32_t)target);
         return;
     }
     if (frame->depth != declared->depth)
@@ -158,8 +155,24 @@ static void check_edge(mj_analysis *a, const mj_type_frame *frame, uint32_t targ
                     (mj_type_site){0}, 0);
 }
 
+static void check_variable_ranges(mj_analysis *a)
+{
+    enum { ROW = 10 };
+    mj_attribute_cursor tables = mj_attributes_begin(a->code->attributes);
+    for (mj_bytes table; (table = mj_attribute_next(a->code->file, &tables, "LocalVariableTable")).data;) {
+        for (size_t row = 2; row < table.size && !a->failed; row += ROW) {
+            uint32_t start = mj_read_u16(table.data + row), end = start + mj_read_u16(table.data + row + 2);
+            if (!mj_analysis_is_instruction(a, start))
+                mj_reject_format_in_method(a, "Illegal local variable table start_pc %u", start);
+            if (end != a->code->length && !mj_analysis_is_instruction(a, end))
+                mj_reject_format_in_method(a, "Illegal local variable table length %u", end - start);
+        }
+    }
+}
+
 void mj_analysis_check(mj_analysis *a)
 {
+    check_variable_ranges(a);
     mj_type_frame first = a->frame;
     first.locals = mj_analysis_store(a, first.locals, first.local_count);
     first.stack = first.locals;

@@ -75,8 +75,8 @@ bool mj_transfer_check_constant(mj_analysis *a, uint16_t index, uint32_t tags)
     char reason[64];
     snprintf(reason, sizeof reason, "Constant pool index %u is invalid", index);
     bool exists = index > 0 && index < file->constant_count;
-    mj_reject(a, reason, "Illegal %s %u in class %s",
-              exists ? "type at constant pool entry" : "constant pool index", index, file->name->text);
+    mj_reject_in_class(a, reason, "Illegal %s %u",
+                       exists ? "type at constant pool entry" : "constant pool index", index);
     return false;
 }
 
@@ -145,7 +145,9 @@ static bool has_local(mj_analysis *a, uint32_t slot, mj_vtype type, const char *
 static mj_vtype read_local(mj_analysis *a, uint32_t slot, mj_vtype wanted)
 {
     mj_vtype type = mj_type_frame_local(&a->frame, slot);
-    if (has_local(a, slot, wanted, "Illegal local variable number") && fits(a, type, wanted)) return type;
+    const char *overflow =
+        mj_vtype_is_wide(wanted) ? "get long/double overflows locals" : "Local variable table overflow";
+    if (has_local(a, slot, wanted, overflow) && fits(a, type, wanted)) return type;
     mj_reject_type(a, "Bad local variable type", (mj_type_site){&a->frame, false, slot}, wanted, NULL);
     return wanted;
 }
@@ -240,7 +242,7 @@ static mj_vtype new_primitive_array(mj_analysis *a, int32_t element)
 {
     if (element >= JVM_T_BOOLEAN && element <= JVM_T_LONG)
         return mj_vtype_named(a, &"[Z[C[F[D[B[S[I[J"[2 * (element - JVM_T_BOOLEAN)], 2);
-    mj_reject(a, NULL, "Illegal primitive array type");
+    mj_reject(a, NULL, "Illegal newarray instruction");
     return JVM_ITEM_Top;
 }
 

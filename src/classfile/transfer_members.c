@@ -57,8 +57,7 @@ void mj_transfer_field(mj_analysis *a, const mj_bytecode *op)
     mj_vtype type = mj_vtype_of_descriptor(a, field.descriptor->text),
              owner = mj_vtype_of_class(a, field.owner_index);
     if (mj_vtype_dimensions(a, owner))
-        mj_reject(a, NULL, "Expecting reference to class in class %s at constant pool index %u",
-                  a->code->file->name->text, op->index);
+        mj_reject_in_class(a, NULL, "Expecting reference to class at constant pool index %u", op->index);
 
     bool puts = op->opcode == JVM_OPC_putstatic || op->opcode == JVM_OPC_putfield;
     if (puts) mj_transfer_pop(a, type);
