@@ -145,6 +145,7 @@ struct mj_class {
     void **resolved;          /* for each constant-pool entry; see classes/resolve.h */
     struct mj_package *package;
     struct mj_class_details *details; /* what only src/classes needs */
+    struct mj_linked_calls *linked;   /* src/interp/linkage.c's */
 
     uint32_t vtable_length;
     mj_method *vtable[]; /* methods that classes declare; an interface's go through `selections` */

@@ -58,6 +58,7 @@
     X(Constructor, "java/lang/reflect/Constructor") \
     X(Parameter, "java/lang/reflect/Parameter") \
     X(RecordComponent, "java/lang/reflect/RecordComponent") \
+    X(InvocationTargetException, "java/lang/reflect/InvocationTargetException") \
     X(MethodHandle, "java/lang/invoke/MethodHandle") \
     X(VarHandle, "java/lang/invoke/VarHandle") \
     X(MethodType, "java/lang/invoke/MethodType") \
@@ -114,6 +115,9 @@
     X(Constructor, clazz) X(Constructor, slot) X(Constructor, parameterTypes) \
     X(Constructor, exceptionTypes) X(Constructor, modifiers) X(Constructor, signature) \
     X(Constructor, annotations) X(Constructor, parameterAnnotations) \
+    X(Parameter, name) X(Parameter, modifiers) X(Parameter, executable) X(Parameter, index) \
+    X(RecordComponent, clazz) X(RecordComponent, name) X(RecordComponent, type) X(RecordComponent, accessor) \
+    X(RecordComponent, signature) X(RecordComponent, annotations) X(RecordComponent, typeAnnotations) \
     X(MethodHandle, type) X(MethodHandle, form) \
     X(MethodType, rtype) X(MethodType, ptypes) \
     X(LambdaForm, vmentry) \
@@ -159,6 +163,21 @@
     X(Throwable, printStackTrace, "printStackTrace", "()V") \
     X(Shutdown, shutdown, "shutdown", "()V") \
     X(Finalizer, register, "register", "(Ljava/lang/Object;)V") \
+    X(InvocationTargetException, new, "<init>", "(Ljava/lang/Throwable;)V") \
+    X(MethodHandleNatives, findMethodHandleType, "findMethodHandleType", \
+      "(Ljava/lang/Class;[Ljava/lang/Class;)Ljava/lang/invoke/MethodType;") \
+    X(MethodHandleNatives, linkMethodHandleConstant, "linkMethodHandleConstant", \
+      "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;" \
+      ")Ljava/lang/invoke/MethodHandle;") \
+    X(MethodHandleNatives, linkDynamicConstant, "linkDynamicConstant", \
+      "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;" \
+      ")Ljava/lang/Object;") \
+    X(MethodHandleNatives, linkCallSite, "linkCallSite", \
+      "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;" \
+      "[Ljava/lang/Object;)Ljava/lang/invoke/MemberName;") \
+    X(MethodHandleNatives, linkMethod, "linkMethod", \
+      "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;[Ljava/lang/Object;" \
+      ")Ljava/lang/invoke/MemberName;") \
     X(DirectByteBuffer, new, "<init>", "(JI)V") \
     X(ByteBuffer, wrap, "wrap", "([B)Ljava/nio/ByteBuffer;") \
     X(AbstractStackWalker, doStackWalk, "doStackWalk", "(JIIII)Ljava/lang/Object;") \
