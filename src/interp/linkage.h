@@ -24,6 +24,13 @@ const mj_linked_call *mj_link_call_site(mj_thread *t, mj_method *method, uint32_
  * that mj_method_linker provides. The receiver, if any, is the target's first argument. */
 const mj_linked_call *mj_link_polymorphic(mj_thread *t, mj_class *cls, uint16_t index, mj_method *declared);
 
+/* mj_method_linker for `descriptor` erased to the basic types, so that all the calls of one shape share a
+ * linker. Does not collect. */
+mj_method *mj_link_basic(mj_method *declared, const mj_symbol *descriptor);
+
+/* The Class[] of a method descriptor's parameters, as `cls` sees them. */
+mj_object *mj_parameter_types(mj_thread *t, const mj_class *cls, const mj_symbol *descriptor);
+
 /* The mj_method, or for a field the mj_field, of a resolved MemberName. */
 MJ_INLINE void *mj_member_target(const mj_object *member)
 {
