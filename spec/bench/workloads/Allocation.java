@@ -20,7 +20,7 @@ public class Allocation {
 
     public static void main(String[] args) {
         Vector sum = new Vector(0, 0);
-        for (int round = 0; round < 6000; round++) {
+        for (int round = 0; round < 3000; round++) {
             Cell list = null;
             for (int i = 0; i < 1000; i++) list = new Cell(new int[] {i, round}, list);
             for (; list != null; list = list.next) sum = sum.plus(new Vector(list.values[0], list.values[1] + sum.x));

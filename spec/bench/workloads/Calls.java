@@ -17,7 +17,7 @@ public class Calls {
     }
 
     public static void main(String[] args) {
-        System.out.println(fibonacci(36));
+        System.out.println(fibonacci(34));
         System.out.println(queens((1 << 13) - 1, 0, 0, 0));
     }
 }

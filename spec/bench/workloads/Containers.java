@@ -7,7 +7,7 @@ public class Containers {
     public static void main(String[] args) {
         Random random = new Random(2);
         long answer = 0;
-        for (int round = 0; round < 20; round++) {
+        for (int round = 0; round < 12; round++) {
             List<Integer> numbers = new ArrayList<>();
             for (int i = 0; i < 20_000; i++) numbers.add(random.nextInt(8000));
             Map<Integer, Long> counts = new HashMap<>();

@@ -44,7 +44,7 @@ public class FloatingPoint {
             bodies[i].y = i * i % 7;
             bodies[i].mass = 1 + i / 4.0;
         }
-        for (int step = 0; step < 100_000; step++) advance(bodies, 0.001);
+        for (int step = 0; step < 180_000; step++) advance(bodies, 0.001);
         float[][] matrix = new float[260][260];
         for (int i = 0; i < 260 * 260; i++) matrix[i / 260][i % 260] = i % 11 / 1300f;
         System.out.println(bodies[0].x);

@@ -45,7 +45,7 @@ public class InterfaceDispatch {
             shapes[i] = new Shape[] {new Square(i), new Rectangle(i, 3), new Triangle(i, 5), new Hole(new Square(i))}[i * i / 7 % 4];
         }
         Sum sum = new Sum();
-        for (int rate = 0; rate < 9000; rate++) survey(shapes, rate, sum);
+        for (int rate = 0; rate < 5000; rate++) survey(shapes, rate, sum);
         System.out.println(sum.value);
     }
 }

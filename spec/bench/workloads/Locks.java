@@ -32,7 +32,7 @@ public class Locks {
 
     public static void main(String[] args) {
         Locks locks = new Locks();
-        for (int i = 0; i < 1_200_000; i++) locks.step(i);
+        for (int i = 0; i < 700_000; i++) locks.step(i);
         System.out.println(locks.total + locks.recent.get(7));
     }
 }

@@ -14,7 +14,7 @@ public class Streams {
     public static void main(String[] args) {
         List<Sale> sales = IntStream.range(0, 10_000).mapToObj(i -> new Sale(i % 37, i * 7919L % 1000)).toList();
         long answer = 0;
-        for (int round = 0; round < 110; round++) {
+        for (int round = 0; round < 45; round++) {
             int floor = round;
             answer += sales.stream().filter(sale -> sale.cents() > floor).collect(groupingBy(Sale::shop, summingLong(Sale::cents))).get(5);
             IntUnaryOperator shift = n -> n + floor;

@@ -8,7 +8,7 @@ public class Strings {
     public static void main(String[] args) {
         Map<String, Integer> seen = new HashMap<>();
         long answer = 0;
-        for (int i = 0; i < 60_000; i++) {
+        for (int i = 0; i < 40_000; i++) {
             String line = new StringBuilder("user-").append(i % 500).append(",GET,/shop/Items/").append(i * 31).append(",ok").toString();
             String[] fields = line.split(",");
             String key = fields[0] + ":" + fields[1].toLowerCase();
