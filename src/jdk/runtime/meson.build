@@ -1,0 +1,3 @@
+vm_sources += files('array_copy.c', 'assertions.c', 'blocking.c', 'callers.c', 'java_thread.c',
+  'management.c', 'memory.c', 'perf.c', 'runtime.c', 'sharing.c', 'signals.c', 'stack_walker.c', 'system.c',
+  'thread_dump.c', 'throwable.c', 'trace.c')

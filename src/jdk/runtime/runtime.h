@@ -1,4 +1,4 @@
-/* What boot needs of the VM's side of java.lang: threads, throwables and signals. */
+/* The VM's side of java.lang, as boot and the rest of src/jdk use it: threads, throwables and signals. */
 #ifndef MJ_JDK_RUNTIME_RUNTIME_H
 #define MJ_JDK_RUNTIME_RUNTIME_H
 
@@ -9,15 +9,26 @@ void mj_runtime_init(mj_vm *vm);
 /* Gives back what the VM took of the process, such as signal handlers. */
 void mj_runtime_close(mj_vm *vm);
 
-/* Gives `t` a java.lang.Thread called `name` in `group`, as a thread that has been started. */
+/* Gives `t` a java.lang.Thread called `name`, as a thread that has been started. A NULL `group` stands for
+ * the system group. The first thread is not added to its group, since phase 1 of boot does that. */
 bool mj_java_thread_attach(mj_thread *t, mj_handle group, const char *name);
 
 /* Does what follows run(): reports a pending exception as uncaught, calls Thread.exit, wakes those who
  * join it, and parts `t` from its java.lang.Thread. */
 void mj_java_thread_detach(mj_thread *t);
 
+/* Adds the name of a thread's java.lang.Thread, in standard UTF-8. */
+void mj_text_add_thread_name(mj_text *text, const mj_thread *t);
+
 /* Makes the OutOfMemoryErrors that are thrown when there is no room to make one. After phase 1 of boot. */
 bool mj_throwable_preallocate(mj_thread *t);
+
+/* Runs the constructor that takes the message, or none if that is NULL. `cause` may be NULL. May collect. */
+mj_object *mj_throwable_new(mj_thread *t, mj_class *cls, const char *message, mj_handle cause);
+
+/* System.arraycopy. It collects only when it throws. */
+bool mj_array_copy(mj_thread *t, mj_object *source, int32_t from, mj_object *target, int32_t to,
+                   int32_t count);
 
 /* Ends the run as Runtime.halt does. */
 _Noreturn void mj_runtime_halt(mj_thread *t, int exit_code);

@@ -1,0 +1,57 @@
+/* JNI's functions on the pending exception. */
+#include "core/event.h"
+#include "core/upcalls.h"
+#include "jdk/jni/functions.h"
+#include "jdk/runtime/runtime.h"
+
+jint mj_jni_Throw(JNIEnv *env, jthrowable throwable)
+{
+    mj_throw_object(mj_thread_of_env(env), mj_jni_object(throwable));
+    return throwable ? JNI_OK : JNI_ERR;
+}
+
+jint mj_jni_ThrowNew(JNIEnv *env, jclass mirror, const char *message)
+{
+    MJ_ENTER_VM(env);
+    t->exception = 0;
+    const mj_object *throwable = mj_throwable_new(t, mj_jni_class(mirror), message, NULL);
+    if (throwable) mj_throw_object(t, throwable);
+    return throwable ? JNI_OK : JNI_ERR;
+}
+
+jthrowable mj_jni_ExceptionOccurred(JNIEnv *env)
+{
+    mj_thread *t = mj_thread_of_env(env);
+    return mj_jni_local(t, mj_decode(t->vm, t->exception));
+}
+
+jboolean mj_jni_ExceptionCheck(JNIEnv *env)
+{
+    return mj_thread_of_env(env)->exception != 0;
+}
+
+void mj_jni_ExceptionClear(JNIEnv *env)
+{
+    mj_thread_of_env(env)->exception = 0;
+}
+
+void mj_jni_ExceptionDescribe(JNIEnv *env)
+{
+    MJ_ENTER_VM(env);
+    MJ_SCOPE(t);
+    mj_handle throwable = mj_local_ref(t, mj_exception_take(t));
+    if (!throwable) return;
+    mj_text name = {.pool = &t->vm->pool};
+    mj_text_add_thread_name(&name, t);
+    mj_print(t, 2, "Exception in thread \"%s\" ", mj_text_string(&name));
+    mj_text_free(&name);
+    mj_call_known(t, MJ_METHOD_Throwable_printStackTrace, NULL, throwable);
+    t->exception = 0;
+}
+
+/* HotSpot aborts the process; here only the VM ends. */
+void mj_jni_FatalError(JNIEnv *env, const char *message)
+{
+    MJ_ENTER_VM(env);
+    mj_vm_fail(t->vm, "FATAL ERROR in native method: %s", message);
+}
