@@ -38,6 +38,6 @@ static inline void *mj_vec_grow(mj_pool *pool, void *items, size_t *capacity, si
 
 /* `item` points at each element in turn. The loop must not add any. */
 #define MJ_VEC_EACH(item, vec) \
-    for (__typeof__((vec)->items) item = (vec)->items; item && item < (vec)->items + (vec)->count; item++)
+    for (__typeof__((vec)->items + 0) item = (vec)->items; item && item < (vec)->items + (vec)->count; item++)
 
 #endif
