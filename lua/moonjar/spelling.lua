@@ -22,12 +22,13 @@ local function distance(a, b)
   return previous[#b]
 end
 
----The closest of the names, whatever its case, if it differs in at most a third of the word.
+---The closest of the names, whatever its case, if one is close.
 ---@param word string
 ---@param names string[]
+---@param most_edits? integer by default, a third of the word
 ---@return string?
-function M.nearest(word, names)
-  local best, least = nil, math.max(1, #word // 3) + 1
+function M.nearest(word, names, most_edits)
+  local best, least = nil, (most_edits or math.max(1, #word // 3)) + 1
   for _, name in ipairs(names) do
     local edits = math.abs(#name - #word) < least and distance(word:lower(), name:lower()) or least
     if edits < least then best, least = name, edits end

@@ -1,0 +1,70 @@
+-- What the commands that take JAVA-ARGS share: reading them, and answering a mistake as `java` does.
+local cli = require "moonjar.cli"
+local jdks = require "moonjar.jdk"
+local launcher = require "moonjar.launcher"
+local plans = require "moonjar.launcher.plan"
+local refusals = require "moonjar.launcher.refusal"
+
+local M = {}
+
+---@param refusal moonjar.Refusal
+---@return integer exit_code
+local function refuse(refusal)
+  io[refusal.stream]:write(refusal.text)
+  return 1
+end
+
+---Says why a VM did not open or boot.
+---@param message string
+---@return integer exit_code
+function M.fail_to_start(message)
+  return refuse(refusals.initialization(message))
+end
+
+---@param program moonjar.Program
+---@return string? problem
+local function check_jar(program)
+  if program.mode ~= "jar" then return nil end
+  local sound = require "moonjar.jar".has_end_record(program.name)
+  if sound then return nil end
+  return (sound == nil and "Unable to access jarfile " or "Invalid or corrupt jarfile ") .. program.name
+end
+
+---Plans a run on the real machine. If there is nothing to run, it has said why.
+---@param args string[]
+---@param command moonjar.Command
+---@return moonjar.Plan?
+---@return integer? exit_code
+function M.plan(args, command)
+  local launch, refusal = launcher.parse(args, { environment = true })
+  for _, notice in ipairs(launch.notices) do io.stderr:write(notice, "\n") end
+  if refusal then return nil, refuse(refusal) end
+  local jdk, no_jdk = jdks.find()
+  if not jdk then return nil, cli.fail("%s", no_jdk) end
+  if launch.show then require "moonjar.cli.about".show(launch.show, jdk, command) end
+  if launch.finished then return nil, 0 end
+  if not launch.program then
+    io.stderr:write(require "moonjar.cli.about".usage(command))
+    return nil, 1
+  end
+  local bad_jar = check_jar(launch.program)
+  if bad_jar then return nil, refuse { stream = "stderr", message = bad_jar, text = ("Error: %s\n"):format(bad_jar) } end
+  local plan, problem = plans.real(launch, jdk)
+  if not plan then return nil, cli.fail("%s", problem) end
+  return plan
+end
+
+---After a run that failed, names the damaged jars on its class path. Java passes over them in silence, and then
+---reports only a missing class.
+---@param plan moonjar.Plan
+function M.report_damaged_jars(plan)
+  local jar, lfs = require "moonjar.jar", require "lfs"
+  for _, path in ipairs(plan.classpath) do
+    if lfs.attributes(path, "mode") == "file" then
+      local _, problem = jar.manifest(path)
+      if problem then cli.fail("%s", problem) end
+    end
+  end
+end
+
+return M

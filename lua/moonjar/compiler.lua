@@ -1,0 +1,129 @@
+-- Compiles Java with the JDK's javac, once for each set of inputs.
+-- A cache entry has the `classes`, and the `sources` in a tree of packages for a debugger to show.
+local cache = require "moonjar.cache"
+local dir = require "pl.dir"
+local lfs = require "lfs"
+local List = require "pl.List"
+local path = require "pl.path"
+local source = require "moonjar.source"
+local utils = require "pl.utils"
+
+local M = {}
+
+-- No annotation processor runs, and nothing but the given sources is compiled.
+local OPTIONS = { "-g", "-encoding", "UTF-8", "-proc:none", "-implicit:none", "-nowarn", "-d", "classes" }
+
+-- javac must see none of the user's options, and needs a UTF-8 locale for names outside ASCII.
+local ENVIRONMENT = {
+  "env", "-u", "CLASSPATH", "-u", "JAVA_TOOL_OPTIONS", "-u", "_JAVA_OPTIONS", "-u", "JDK_JAVAC_OPTIONS",
+  "LC_ALL=C.UTF-8",
+}
+local QUICK_START = { "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-J-XX:-UsePerfData" }
+
+local SMALL_FILE, RECENT_SECONDS = 64 * 1024, 2
+
+---Adds what tells this version of a jar, or of a tree of classes, from any other. A large file is known by its
+---status, unless it changed so lately that it could change again within the same second.
+---@param inputs string[]
+---@param file string
+---@param depth integer
+local function add_version(inputs, file, depth)
+  local status = lfs.attributes(file)
+  if status and status.mode == "file" then
+    local by_content = status.size <= SMALL_FILE or status.change >= os.time() - RECENT_SECONDS
+    inputs[#inputs + 1] = by_content and (utils.readfile(file, true) or "")
+      or ("%d %d %d %d"):format(status.ino, status.size, status.modification, status.change)
+  elseif status and status.mode == "directory" and (depth == 0 or not path.islink(file)) then
+    local readable, entries, state = pcall(lfs.dir, file)
+    local names = readable and List(require "pl.seq".copy(function() return entries(state) end)):sort() or {}
+    for _, name in ipairs(names) do
+      -- A folder whose name has a dot or a dash cannot be a package.
+      local jar = depth == 0 and name:find "%.jar$"
+      if jar or name:find "%.class$" then inputs[#inputs + 1] = name end
+      if jar or name:find "%.class$" or not name:find "[.-]" and path.isdir(file .. "/" .. name) then
+        add_version(inputs, file .. "/" .. name, depth + 1)
+      end
+    end
+  end
+end
+
+---@param folder string
+---@param sources moonjar.Source[]
+---@param options string[]
+---@return true?
+---@return string? err
+local function write_inputs(folder, sources, options)
+  local files, words = {}, List(options)
+  for _, each in ipairs(sources) do
+    if files["sources/" .. each.name] then return nil, ("two sources are both %s"):format(each.name) end
+    files["sources/" .. each.name] = each.text
+    words:append("sources/" .. each.name)
+  end
+  files.arguments = words:map(function(word)
+    return '"' .. word:gsub('[\\"\n\r]', { ["\\"] = "\\\\", ['"'] = '\\"', ["\n"] = "\\n", ["\r"] = "\\r" }) .. '"'
+  end):concat "\n"
+  lfs.mkdir(folder .. "/classes")
+  for name, text in pairs(files) do
+    local ok, problem = dir.makepath(path.dirname(folder .. "/" .. name))
+    if ok then ok, problem = utils.writefile(folder .. "/" .. name, text, true) end
+    if not ok then return nil, "cannot write to the cache: " .. problem end
+  end
+  return true
+end
+
+---@param folder string
+---@param jdk moonjar.Jdk
+---@param sources moonjar.Source[]
+---@return true?
+---@return string? err javac's own words, with the sources under the names that the user knows
+local function run_javac(folder, jdk, sources)
+  local javac = jdk.home .. "/bin/javac"
+  if not path.isfile(javac) then
+    return nil, ("cannot compile Java, because %s is missing: install the whole JDK, not only its runtime"):format(javac)
+  end
+  local command = List(ENVIRONMENT):append(javac):extend(QUICK_START):append "@arguments"
+  local pipe = assert(io.popen(("cd %s && %s </dev/null 2>&1"):format(utils.quote_arg(folder), utils.quote_arg(command))))
+  local output = pipe:read "a"
+  local ok, how, code = pipe:close()
+  if ok then return true end
+  local names = {}
+  for _, each in ipairs(sources) do names[each.name] = each.origin or path.basename(each.name) end
+  output = ("\n" .. output):gsub("\nsources/([^:\n]+):", function(name) return ("\n%s:"):format(names[name] or name) end)
+  return nil, "the Java does not compile:" .. (output:match "^(.*%S)" or (" javac ended with %s %d"):format(how, code))
+end
+
+---@class moonjar.Compilation
+---@field java string[] texts and paths
+---@field folder string where relative paths start
+---@field jdk moonjar.Jdk
+---@field classpath string[] absolute paths
+---@field module_path? string[] absolute paths
+---@field options? string[] more options for javac
+
+---@param compilation moonjar.Compilation
+---@return string? entry a folder that has `classes` and `sources`
+---@return string? err
+function M.compile(compilation)
+  local release, module_path = compilation.jdk.release, compilation.module_path or {}
+  local options = List(OPTIONS):extend(compilation.options or {})
+  local inputs, sources = List { release.JAVA_RUNTIME_VERSION or release.JAVA_VERSION, options:concat "\0" }, {}
+  for i, java in ipairs(compilation.java) do
+    local each, problem = source.read(java, compilation.folder)
+    if not each then return nil, problem end
+    sources[i] = each
+    inputs:append(each.name):append(each.text)
+  end
+  for _, entries in ipairs { compilation.classpath, module_path } do
+    inputs:append(tostring(#entries))
+    for _, entry in ipairs(entries) do add_version(inputs, entry, 0) end
+  end
+  options:extend { "-sourcepath", "sources", "-cp", List { "classes" }:extend(compilation.classpath):concat ":" }
+  if #module_path > 0 then options:extend { "--module-path", table.concat(module_path, ":") } end
+  return cache.fetch(inputs, function(folder)
+    local written, problem = write_inputs(folder, sources, options)
+    if not written then return nil, problem end
+    return run_javac(folder, compilation.jdk, sources)
+  end)
+end
+
+return M

@@ -1,0 +1,61 @@
+-- moonjar: a JVM that Lua can run, limit and look into. docs/lua.md is the reference.
+local caller = require "moonjar.caller"
+local core = require "moonjar.core"
+local options = require "moonjar.options"
+local setup = require "moonjar.setup"
+local size = require "moonjar.size"
+local tabulate = require "moonjar.tabulate"
+local Vm = require "moonjar.vm"
+
+local moonjar = { version = core.version }
+
+---Makes a VM, which has not run yet.
+---@param given? moonjar.Options
+---@return moonjar.Vm
+function moonjar.new(given)
+  local checked = options.check(given == nil and {} or given)
+  local vm, problem = Vm.open(setup.plan(checked), checked)
+  if not vm then caller.raise("the VM could not start: %s", problem) end
+  return vm --[[@as moonjar.Vm]]
+end
+
+---Compiles Java apart from any VM, as for a plug-in that a program loads itself.
+---@param java string|string[] source text or paths of .java files
+---@param given? moonjar.Options of which `classpath` and `flags` count
+---@return string folder of the classes, which is shared and must not be changed
+function moonjar.compile(java, given)
+  local checked = options.check(given == nil and {} or given)
+  checked.java = options.check { java = java or false }.java
+  if #checked.java == 0 then caller.raise "java: the list of sources is empty" end
+  local folder = setup.compile(checked)
+  return folder
+end
+
+---Reads a size.
+---@param value moonjar.Size
+---@return integer bytes
+function moonjar.bytes(value)
+  local bytes, problem = size.parse(value)
+  if not bytes then caller.raise("%s", problem) end
+  return bytes --[[@as integer]]
+end
+
+---Writes a size for people, as in "19.4 MB".
+---@param value moonjar.Size
+---@return string
+function moonjar.format_bytes(value)
+  return size.format(math.type(value) == "integer" and value --[[@as integer]] or moonjar.bytes(value))
+end
+
+---Prints rows in columns.
+---@param rows table[] records, which get a heading, or lists
+---@param columns? any[] the keys to show, in order; by default all of them
+function moonjar.table(rows, columns)
+  if type(rows) ~= "table" then caller.raise("expected a list of rows, not %s", caller.show(rows)) end
+  for i, row in ipairs(rows) do
+    if type(row) ~= "table" then caller.raise("row %d must be a table, not %s", i, caller.show(row)) end
+  end
+  print(tabulate.format(rows, columns))
+end
+
+return moonjar

@@ -1,0 +1,52 @@
+-- What moonjar needs to know of a jar before Java opens it.
+local core = require "moonjar.core"
+
+local M = {}
+
+local END_RECORD, END_RECORD_SIZE, LONGEST_COMMENT = "PK\5\6", 22, 65535
+
+---A quick test of a file: whether it ends as a zip file does.
+---@param path string
+---@return boolean? ends nil if it cannot be read
+function M.has_end_record(path)
+  local file <close> = io.open(path, "rb")
+  if not file then return nil end
+  file:seek("set", math.max(0, (file:seek "end" or 0) - END_RECORD_SIZE - LONGEST_COMMENT))
+  local tail = file:read(END_RECORD_SIZE + LONGEST_COMMENT) or ""
+  return tail:find(END_RECORD, 1, true) ~= nil
+end
+
+---@param path string
+---@return boolean
+local function starts_with_script(path)
+  local file <close> = io.open(path, "rb")
+  return file ~= nil and file:read(2) == "#!"
+end
+
+---@param path string
+---@return string? manifest
+---@return string? err that names the jar and its damage
+function M.manifest(path)
+  local manifest, problem = core.read_manifest(path)
+  -- Java reads a jar that has a start script in front of it, and libzip does not.
+  if not manifest and starts_with_script(path) and M.has_end_record(path) then return "" end
+  if not manifest then return nil, ("the jar %s is damaged or unreadable: %s"):format(path, problem) end
+  return manifest
+end
+
+---The relative paths in a manifest's Class-Path.
+---@param manifest string
+---@return string[]
+function M.relative_class_path(manifest)
+  local unfolded = ("\n" .. manifest .. "\n"):gsub("\r\n?", "\n"):gsub("\n ", "")
+  local main_section = unfolded:sub(1, (unfolded:find("\n\n", 1, true)))
+  local _, value_start = main_section:lower():find("\nclass-path:", 1, true)
+  local paths = {}
+  for url in (value_start and main_section:match("^[^\n]*", value_start + 1) or ""):gmatch "%S+" do
+    url = url:gsub("^file:", "")
+    if not url:find "^/" and not url:find "^%a[%w+.-]*:" then paths[#paths + 1] = require "pl.url".unquote((url:gsub("%+", "%%2B"))) end
+  end
+  return paths
+end
+
+return M

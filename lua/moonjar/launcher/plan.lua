@@ -1,0 +1,135 @@
+-- Turns a launch into the config and program of a VM, with the system properties that `java` would set.
+local core = require "moonjar.core"
+local path_list = require "moonjar.launcher.path_list"
+
+local M = {}
+
+local SOURCE_LAUNCHER = "jdk.compiler/com.sun.tools.javac.launcher.Main"
+
+---How paths reach Java.
+---@class moonjar.View
+---@field find fun(text: string): string[] the real paths in a list, with wildcards expanded
+---@field show fun(path: string): string what Java sees for one of those
+
+---@type moonjar.View
+M.REAL = {
+  find = function(text) return path_list.expand(path_list.split(text)) end,
+  show = function(path) return path end,
+}
+
+---@param view moonjar.View
+---@param paths string[]
+---@return string
+local function show_all(view, paths)
+  local shown = {}
+  for i, path in ipairs(paths) do shown[i] = view.show(path) end
+  return table.concat(shown, ":")
+end
+
+---@param launch moonjar.Launch
+---@param view moonjar.View
+---@return moonjar.Program?
+local function plan_program(launch, view)
+  local given = launch.program
+  if not given then return nil end
+  local program = { mode = given.mode, name = given.name, arguments = given.arguments }
+  if given.mode == "jar" or given.mode == "source" then program.name = view.show(view.find(given.name)[1]) end
+  if given.mode == "module" then launch:set_property("jdk.module.main", given.name:match "^[^/]*") end
+  if given.mode == "source" then
+    program.arguments = table.move(given.arguments, 1, #given.arguments, 2, { program.name })
+    program.name = SOURCE_LAUNCHER
+    -- The source launcher finds its options for javac among the VM's arguments.
+    require "moonjar.launcher.vm_options".apply(launch, "--add-modules=ALL-DEFAULT")
+    if launch.source then launch:set_property("jdk.internal.javac.source", launch.source) end
+  end
+  local command = table.move(program.arguments, 1, #program.arguments, 2, { program.name })
+  launch:set_property("sun.java.command", table.concat(command, " "))
+  return program
+end
+
+---@param launch moonjar.Launch
+---@param view moonjar.View
+---@return string[]
+local function find_classpath(launch, view)
+  local program = launch.program
+  if program and program.mode == "jar" then return view.find(program.name) end
+  if launch.classpath then return view.find(launch.classpath) end
+  return program and program.mode ~= "module" and not launch.source and view.find "." or {}
+end
+
+---Shows each list of modules to Java, in the properties and in the arguments that named it.
+---@param launch moonjar.Launch
+---@param view moonjar.View
+local function plan_modules(launch, view)
+  local function show(option, text)
+    local shown = show_all(view, view.find(text))
+    for i, argument in ipairs(launch.arguments) do
+      if argument == option .. text then launch.arguments[i] = option .. shown end
+    end
+    return shown
+  end
+  if launch.module_path then launch:set_property("jdk.module.path", show("--module-path=", launch.module_path)) end
+  if launch.upgrade_path then
+    launch:set_property("jdk.module.upgrade.path", show("--upgrade-module-path=", launch.upgrade_path))
+  end
+  if launch.boot_classpath then
+    launch:set_property("jdk.boot.class.path.append", show("-Xbootclasspath/a:", launch.boot_classpath))
+  end
+  for _, patch in ipairs(launch.patches) do
+    local prefix = patch.module .. "="
+    launch:add_property("jdk.module.patch", prefix .. show("--patch-module=" .. prefix, patch.path))
+  end
+end
+
+---A table of strings as "key=value" lines, sorted because Lua's own order differs from one process to the next.
+---@param values table<string, string>
+---@return string[]
+function M.assignments(values)
+  local lines = {}
+  for key, value in pairs(values) do lines[#lines + 1] = key .. "=" .. value end
+  table.sort(lines)
+  return lines
+end
+
+---@param launch moonjar.Launch it is used up
+---@param jdk moonjar.Jdk
+---@param view moonjar.View
+---@return moonjar.Plan?
+---@return string? err
+function M.make(launch, jdk, view)
+  for _, patch in ipairs(launch.patches) do
+    if (" %s "):format(jdk.release.MODULES or "java.base"):find(" " .. patch.module .. " ", 1, true) then
+      return nil, ("--patch-module %s is not supported: the JDK's own modules cannot be patched"):format(patch.module)
+    end
+  end
+  local classpath = find_classpath(launch, view)
+  launch:set_property("java.class.path", show_all(view, classpath))
+  launch:set_property("sun.java.launcher", "SUN_STANDARD")
+  local program = plan_program(launch, view)
+  plan_modules(launch, view)
+  -- To the VM, 0 means no choice. HotSpot takes it at its word.
+  if launch.options.MaxDirectMemorySize == 0 then launch:set_property("sun.nio.MaxDirectMemorySize", "0") end
+  if launch.options.ActiveProcessorCount == 0 then launch.options.ActiveProcessorCount = nil end
+  local config = {
+    options = launch.options, java_home = jdk.home, properties = M.assignments(launch.properties),
+    arguments = launch.arguments, assertions = launch.assertions, log = launch.log,
+    boot_classpath = launch.boot_classpath and view.find(launch.boot_classpath) or {},
+  }
+  return { config = config, program = program, classpath = classpath }
+end
+
+---The plan for a program that sees the real machine, as under `java`.
+---@param launch moonjar.Launch
+---@param jdk moonjar.Jdk
+---@return moonjar.Plan?
+---@return string? err
+function M.real(launch, jdk)
+  local plan, problem = M.make(launch, jdk, M.REAL)
+  if not plan then return nil, problem end
+  -- With one processor the library takes paths that few programs ever meet.
+  local options = plan.config.options
+  options.ActiveProcessorCount = options.ActiveProcessorCount or math.max(2, core.processors())
+  return plan
+end
+
+return M
