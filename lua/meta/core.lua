@@ -1,6 +1,6 @@
 ---@meta moonjar.core
 -- What src/lua/ gives Lua. The headers in include/moonjar/ say what each call does.
--- luacheck: no unused args
+-- luacheck: no unused
 
 ---An mj_config.
 ---@class moonjar.Config

@@ -48,13 +48,13 @@ end)
 define("completes", function(result, options)
   local problem = check_result(result)
   if problem then return nil, problem end
-  if options ~= nil and type(options) ~= "table" then return nil, "expected a table of options, not " .. show(options) end
-  for name in pairs(options or {}) do
+  if options == nil then options = {} end
+  if type(options) ~= "table" then return nil, "expected a table of options, not " .. show(options) end
+  for name in pairs(options) do
     if name ~= "allow_oom" then return nil, ("unknown option %s; the only one is allow_oom"):format(name) end
   end
-  local allowed = options ~= nil and options.allow_oom
-  return result.exit_code == 0 and (not result.oom or not not allowed), "a program that completes",
-    function() return outcome.describe(result) end
+  local short = result.oom and not options.allow_oom
+  return result.exit_code == 0 and not short, "a program that completes", function() return outcome.describe(result) end
 end)
 
 return M

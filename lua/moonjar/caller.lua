@@ -35,7 +35,7 @@ function M.folder()
   local info = find()
   local file = info and info.source:match "^@(.*)"
   local path = require "pl.path"
-  return file and path.dirname(path.abspath(file)) or path.currentdir()
+  return file and (path.abspath(file):match "^(.+)/" or "/") or path.currentdir()
 end
 
 ---A value as a message shows it.

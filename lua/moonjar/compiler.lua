@@ -5,6 +5,7 @@ local dir = require "pl.dir"
 local lfs = require "lfs"
 local List = require "pl.List"
 local path = require "pl.path"
+local path_list = require "moonjar.launcher.path_list"
 local source = require "moonjar.source"
 local utils = require "pl.utils"
 
@@ -34,13 +35,11 @@ local function add_version(inputs, file, depth)
     inputs[#inputs + 1] = by_content and (utils.readfile(file, true) or "")
       or ("%d %d %d %d"):format(status.ino, status.size, status.modification, status.change)
   elseif status and status.mode == "directory" and (depth == 0 or not path.islink(file)) then
-    local readable, entries, state = pcall(lfs.dir, file)
-    local names = readable and List(require "pl.seq".copy(function() return entries(state) end)):sort() or {}
-    for _, name in ipairs(names) do
-      -- A folder whose name has a dot or a dash cannot be a package.
-      local jar = depth == 0 and name:find "%.jar$"
-      if jar or name:find "%.class$" then inputs[#inputs + 1] = name end
-      if jar or name:find "%.class$" or not name:find "[.-]" and path.isdir(file .. "/" .. name) then
+    for _, name in ipairs(List(path_list.names_in(file)):sort()) do
+      local code = name:find "%.class$" or depth == 0 and name:find "%.jar$"
+      if code then inputs[#inputs + 1] = name end
+      -- A folder whose name has a dot cannot be a package, and only a module's can be at the top.
+      if code or name:find(depth == 0 and "^[^.]" or "^[^.]+$") and path.isdir(file .. "/" .. name) then
         add_version(inputs, file .. "/" .. name, depth + 1)
       end
     end
@@ -53,7 +52,7 @@ end
 ---@return true?
 ---@return string? err
 local function write_inputs(folder, sources, options)
-  local files, words = {}, List(options)
+  local files, words = {}, List(options):clone()
   for _, each in ipairs(sources) do
     if files["sources/" .. each.name] then return nil, ("two sources are both %s"):format(each.name) end
     files["sources/" .. each.name] = each.text
@@ -79,16 +78,16 @@ end
 local function run_javac(folder, jdk, sources)
   local javac = jdk.home .. "/bin/javac"
   if not path.isfile(javac) then
-    return nil, ("cannot compile Java, because %s is missing: install the whole JDK, not only its runtime"):format(javac)
+    return nil, ("cannot compile Java without %s: install the whole JDK, not only its runtime"):format(javac)
   end
-  local command = List(ENVIRONMENT):append(javac):extend(QUICK_START):append "@arguments"
-  local pipe = assert(io.popen(("cd %s && %s </dev/null 2>&1"):format(utils.quote_arg(folder), utils.quote_arg(command))))
+  local command = utils.quote_arg(List(ENVIRONMENT):clone():append(javac):extend(QUICK_START):append "@arguments")
+  local pipe = assert(io.popen(("cd %s && %s </dev/null 2>&1"):format(utils.quote_arg(folder), command)))
   local output = pipe:read "a"
   local ok, how, code = pipe:close()
   if ok then return true end
   local names = {}
-  for _, each in ipairs(sources) do names[each.name] = each.origin or path.basename(each.name) end
-  output = ("\n" .. output):gsub("\nsources/([^:\n]+):", function(name) return ("\n%s:"):format(names[name] or name) end)
+  for _, each in ipairs(sources) do names["sources/" .. each.name] = each.origin or path.basename(each.name) end
+  output = ("\n" .. output):gsub("%f[^\n]sources/[^:\n]+", names)
   return nil, "the Java does not compile:" .. (output:match "^(.*%S)" or (" javac ended with %s %d"):format(how, code))
 end
 
@@ -105,7 +104,7 @@ end
 ---@return string? err
 function M.compile(compilation)
   local release, module_path = compilation.jdk.release, compilation.module_path or {}
-  local options = List(OPTIONS):extend(compilation.options or {})
+  local options = List(OPTIONS):clone():extend(compilation.options or {})
   local inputs, sources = List { release.JAVA_RUNTIME_VERSION or release.JAVA_VERSION, options:concat "\0" }, {}
   for i, java in ipairs(compilation.java) do
     local each, problem = source.read(java, compilation.folder)

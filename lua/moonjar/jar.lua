@@ -44,7 +44,10 @@ function M.relative_class_path(manifest)
   local paths = {}
   for url in (value_start and main_section:match("^[^\n]*", value_start + 1) or ""):gmatch "%S+" do
     url = url:gsub("^file:", "")
-    if not url:find "^/" and not url:find "^%a[%w+.-]*:" then paths[#paths + 1] = require "pl.url".unquote((url:gsub("%+", "%%2B"))) end
+    if not url:find "^/" and not url:find "^%a[%w+.-]*:" then
+      -- In a path, unlike a query, a plus sign stands for itself.
+      paths[#paths + 1] = require "pl.url".unquote((url:gsub("%+", "%%2B")))
+    end
   end
   return paths
 end

@@ -29,7 +29,8 @@ local function shortage(oom)
     local taken = oom.area == "metaspace" and usage.committed or usage.used
     details[#details + 1] = ("%s of %s taken"):format(size.format(taken), size.format(usage.max))
   end
-  return ("ran out of %s%s"):format(M.AREAS[oom.area], #details > 0 and (" (%s)"):format(table.concat(details, "; ")) or "")
+  local text = "ran out of " .. M.AREAS[oom.area]
+  return #details > 0 and ("%s (%s)"):format(text, table.concat(details, "; ")) or text
 end
 
 ---The part of standard error that tells most: from the first uncaught exception, or else the end.

@@ -53,7 +53,8 @@ end
 local function javac_options(launch)
   local options = List()
   for _, argument in ipairs(launch.arguments) do
-    if argument:find "^%-%-add%-exports=" or argument:find "^%-%-add%-modules=" and not argument:find "ALL%-DEFAULT" then
+    local modules = argument:match "^%-%-add%-modules=(.*)"
+    if argument:find "^%-%-add%-exports=" or modules and not modules:find "ALL%-DEFAULT" then
       options:append(argument)
     elseif argument == "--enable-preview" then
       options:extend { argument, "-source", "17" }

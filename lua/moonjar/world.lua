@@ -8,6 +8,7 @@ local path_list = require "moonjar.launcher.path_list"
 local plans = require "moonjar.launcher.plan"
 
 local JDK, WORK, CLASSPATH = "/moonjar/jdk", "/moonjar/work", "/moonjar/classpath/"
+local PROGRAMS = "/usr/local/bin:/usr/bin:/bin"
 local START_TIME = 1704067200 -- 2024-01-01T00:00:00Z
 local PID = 4242
 
@@ -27,10 +28,10 @@ World.__index = World
 ---@param jdk moonjar.Jdk
 ---@return moonjar.World
 function World.new(options, folder, jdk)
-  local given_cwd = path.abspath(options.cwd or ".", folder)
-  local real_cwd = path.isdir(given_cwd) and core.realpath(given_cwd) or caller.raise("cwd: %s is not a folder", given_cwd)
+  local given = path.join(folder, options.cwd or ".")
+  local real_cwd = path.isdir(given) and core.realpath(given) or caller.raise("cwd: %s is not a folder", given)
   local cwd = options.real_paths and real_cwd or WORK
-  local environment = { HOME = cwd, LANG = "C.UTF-8", PATH = "/usr/local/bin:/usr/bin:/bin", TZ = "UTC", USER = "moonjar" }
+  local environment = { HOME = cwd, LANG = "C.UTF-8", PATH = PROGRAMS, TZ = "UTC", USER = "moonjar" }
   for name, value in pairs(options.env or {}) do environment[name] = value and tostring(value) or nil end
   return setmetatable({
     options = options, folder = folder, cwd = cwd, environment = environment, stand_ins = {}, folders = 0,
@@ -95,7 +96,8 @@ end
 ---@param entry string
 ---@return string
 function World:show(entry)
-  local real = assert(core.realpath(entry))
+  entry = path.abspath(entry, self.folder)
+  local real = assert(core.realpath(entry) or caller.raise("%s does not exist", entry))
   if path.isdir(real) then return self.options.real_paths and entry or self:mount(real) end
   local is_jar = not entry:find "%.java$"
   if is_jar then

@@ -22,12 +22,12 @@ function M.fail_to_start(message)
 end
 
 ---@param program moonjar.Program
----@return string? problem
+---@return moonjar.Refusal?
 local function check_jar(program)
   if program.mode ~= "jar" then return nil end
   local sound = require "moonjar.jar".has_end_record(program.name)
   if sound then return nil end
-  return (sound == nil and "Unable to access jarfile " or "Invalid or corrupt jarfile ") .. program.name
+  return refusals.launch((sound == nil and "Unable to access" or "Invalid or corrupt") .. " jarfile " .. program.name)
 end
 
 ---Plans a run on the real machine. If there is nothing to run, it has said why.
@@ -48,7 +48,7 @@ function M.plan(args, command)
     return nil, 1
   end
   local bad_jar = check_jar(launch.program)
-  if bad_jar then return nil, refuse { stream = "stderr", message = bad_jar, text = ("Error: %s\n"):format(bad_jar) } end
+  if bad_jar then return nil, refuse(bad_jar) end
   local plan, problem = plans.real(launch, jdk)
   if not plan then return nil, cli.fail("%s", problem) end
   return plan

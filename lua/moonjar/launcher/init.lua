@@ -180,7 +180,9 @@ end
 ---@param launch moonjar.Launch
 local function check_together(launch)
   local name, word = next(launch.collectors)
-  if name and next(launch.collectors, name) then error(refusal.initialization "Multiple garbage collectors selected") end
+  if name and next(launch.collectors, name) then
+    error(refusal.initialization "Multiple garbage collectors selected")
+  end
   if name and name ~= "Serial" then
     launch:notice(("moonjar: %s: running on moonjar's own collector, which behaves as Serial does"):format(word))
   end
@@ -188,7 +190,9 @@ local function check_together(launch)
     local low_name, high_name = "Min" .. area .. "FreeRatio", "Max" .. area .. "FreeRatio"
     local low = launch.options[low_name] or core.options[low_name].default
     local high = launch.options[high_name] or core.options[high_name].default
-    if low > high then refusal.option("%s (%d) must be less than or equal to %s (%d)", low_name, low, high_name, high) end
+    if low > high then
+      refusal.option("%s (%d) must be less than or equal to %s (%d)", low_name, low, high_name, high)
+    end
   end
 end
 

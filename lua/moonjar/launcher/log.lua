@@ -46,7 +46,7 @@ end
 function M.apply(launch, word)
   local selections, output, decorators = word:match "^%-Xlog:?([^:]*):?([^:]*):?([^:]*)"
   if selections == "async" then return end
-  if selections == "help" then refusal.unsupported(word, "the logs are gc, gc*, gc+age, class+load and class+unload") end
+  if selections == "help" then refusal.unsupported(word, "the logs are gc, gc*, gc+age, class+load, class+unload") end
   if selections == "disable" then selections = "all=off" end
   if output ~= "" and output ~= "stdout" then
     if not selections:find "^all=[oew]%a+$" then launch:ignore(word, "moonjar logs only to standard output") end

@@ -11,13 +11,20 @@ function M.split(text)
   return entries
 end
 
+---@param folder string
+---@return string[] names in the folder's own order; none if it cannot be read
+function M.names_in(folder)
+  local names, readable, entries, state = {}, pcall(require "lfs".dir, folder)
+  if not readable then return names end
+  for name in entries, state do names[#names + 1] = name end
+  return names
+end
+
 ---@param folder string ends with a slash, or is empty
 ---@return string[] jars in the folder's own order, as `java` takes them
 local function jars_in(folder)
   local jars = {}
-  local readable, entries, state = pcall(require "lfs".dir, folder .. ".")
-  if not readable then return jars end
-  for name in entries, state do
+  for _, name in ipairs(M.names_in(folder .. ".")) do
     if (name:find "%.jar$" or name:find "%.JAR$") and not name:find ":" then jars[#jars + 1] = folder .. name end
   end
   return jars

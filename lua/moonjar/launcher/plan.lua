@@ -9,7 +9,7 @@ local SOURCE_LAUNCHER = "jdk.compiler/com.sun.tools.javac.launcher.Main"
 ---How paths reach Java.
 ---@class moonjar.View
 ---@field find fun(text: string): string[] the real paths in a list, with wildcards expanded
----@field show fun(path: string): string what Java sees for one of those
+---@field show fun(path: string): string what Java sees for a path
 
 ---@type moonjar.View
 M.REAL = {
@@ -33,7 +33,7 @@ local function plan_program(launch, view)
   local given = launch.program
   if not given then return nil end
   local program = { mode = given.mode, name = given.name, arguments = given.arguments }
-  if given.mode == "jar" or given.mode == "source" then program.name = view.show(view.find(given.name)[1]) end
+  if given.mode == "jar" or given.mode == "source" then program.name = view.show(given.name) end
   if given.mode == "module" then launch:set_property("jdk.module.main", given.name:match "^[^/]*") end
   if given.mode == "source" then
     program.arguments = table.move(given.arguments, 1, #given.arguments, 2, { program.name })

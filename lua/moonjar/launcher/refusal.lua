@@ -1,4 +1,5 @@
 -- Why java's arguments cannot be run. The launcher raises these, and its entry point returns them.
+-- The functions here that return nothing raise theirs.
 local M = {}
 
 ---@class moonjar.Refusal
@@ -17,11 +18,18 @@ end
 local NO_VM = "Error: Could not create the Java Virtual Machine.\n" ..
   "Error: A fatal exception has occurred. Program will exit.\n"
 
+---A program that cannot be launched.
+---@param message string
+---@return moonjar.Refusal
+function M.launch(message)
+  return new("stderr", "Error: %s\n", message)
+end
+
 ---A mistake in the form of the command line.
 ---@param format string
 ---@param ... any
 function M.usage(format, ...)
-  error(new("stderr", "Error: %s\n", format:format(...)))
+  error(M.launch(format:format(...)))
 end
 
 ---An option that is unknown or has a bad value.

@@ -54,6 +54,26 @@ function Vm:run(main, ...)
   end
 end
 
+---@param vm moonjar.Vm
+---@return string hint at the compiled class that a missing main class was meant to be
+local function suggest_main(vm)
+  local classes, wanted, names = vm.plan.sources and vm.plan.classpath[1], vm.program.name, {}
+  for i, file in ipairs(classes and require "pl.dir".getallfiles(classes, "*.class") or {}) do
+    names[i] = file:sub(#classes + 2):gsub("%.class$", ""):gsub("/", ".")
+    if names[i]:match "[^.]*$" == wanted then return ("; did you mean %s?"):format(names[i]) end
+  end
+  return require "moonjar.spelling".hint(wanted, names) or ""
+end
+
+---@param vm moonjar.Vm
+---@param said string what was printed on standard error, in a run that never reached main
+---@return string? complaint the launcher's, if there is one
+local function find_complaint(vm, said)
+  local missing = said:match "Error: (Could not find or load main class [^\n]*)\nCaused by: [%w.]*ClassNotFound"
+  if missing then return missing .. suggest_main(vm) end
+  return ("\n" .. said):match "\nError: (.*)" or said:match "no main manifest attribute.*"
+end
+
 ---@type moonjar.VmPart
 local part = { methods = Vm }
 
@@ -81,9 +101,9 @@ function part.attach(vm)
       caller.raise("the VM could not start: %s", (("%s\n%s"):format(result.failure or "", said):match "^\n?(.-)\n?$"))
     elseif result.failure then
       caller.raise("the VM could not go on: %s", result.failure)
-    elseif result.exit_code == 1 and (said:find "^Error: " or said:find "^no main manifest attribute") then
-      caller.raise("%s", (said:gsub("^Error: ", "")))
     end
+    local complaint = result.exit_code == 1 and find_complaint(vm, said)
+    if complaint then caller.raise("%s", complaint) end
   end)
 end
 

@@ -82,7 +82,7 @@ end
 ---@param text? string nil ends the input
 function Vm:input(text)
   local machine = self:open_machine()
-  if text ~= nil and type(text) ~= "string" then caller.raise("input must be text or nil, not %s", caller.show(text)) end
+  if text ~= nil and type(text) ~= "string" then caller.raise("expected text or nil, not %s", caller.show(text)) end
   if text and self.input_ended then caller.raise "the program's input has already ended" end
   self.input_ended = text == nil
   machine:input(text)

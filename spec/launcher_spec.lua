@@ -1,0 +1,177 @@
+local contains = require "spec.support.text".contains
+local moonjar = require "moonjar"
+local Sandbox = require "spec.support.sandbox"
+local stringx = require "pl.stringx"
+
+local SHOW = [[
+  package app;
+  public class Show {
+    public static void main(String[] args) {
+      System.out.println(String.join("|", args));
+      for (String key : "java.class.path sun.java.command jdk.module.path jdk.module.main x y".split(" "))
+        System.out.println(key + "=" + System.getProperty(key));
+      System.out.println(Show.class.desiredAssertionStatus());
+      System.out.println(Object.class.getModule().isOpen("java.lang", Show.class.getModule()));
+    }
+  }]]
+
+local sandbox
+
+lazy_setup(function()
+  sandbox = Sandbox.new {
+    ["Show.java"] = SHOW, script = "#!/bin/false\n" .. SHOW, ["bad.jar"] = "not a jar",
+    plain = "-cp app.jar # a comment\r\n-Dx=1\t'-Dy=two words' app.Show\n@kept",
+    quoted = '-Dx="a\\tb\\\\ \\\n    c#d"e\'"\'\n-Dy="open\n-ea ""',
+    marked = "\u{FEFF}-Dx=中文",
+  }
+  local classes = moonjar.compile(SHOW)
+  sandbox:jar("app.jar", classes, "Main-Class: app.Show")
+  sandbox:jar("lib/one.jar", classes)
+  sandbox:jar("modules/app.jar", moonjar.compile { SHOW, "module app {}" })
+end)
+
+lazy_teardown(function() sandbox:remove() end)
+
+local function words(line, env)
+  local command = { table.unpack(stringx.split(line)) }
+  command.env = env
+  return command
+end
+
+local function run(line, env)
+  return sandbox:moonjar(words("run " .. line, env))
+end
+
+local function agrees_with_java(line, env)
+  local variable, value = next(env or {})
+  it((variable and ("%s=%s "):format(variable, value) or "") .. line, function()
+    assert.same(sandbox:java(words(line, env)), run(line, env))
+  end)
+end
+
+describe("moonjar run launches as java does:", function()
+  for _, line in ipairs {
+    "-cp app.jar app.Show a -b @plain",
+    "--class-path=missing:lib/*:none/* app/Show",
+    "-Djava.class.path=app.jar -Dx -Dy=1 -Dy=2=3 app.Show",
+    "-cp ignored -jar -Dx=1 app.jar a",
+    "-p modules -m app/app.Show a",
+    "--module-path=modules --add-opens java.base/java.lang=app --module=app/app.Show",
+    "--add-opens java.base/java.io=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED -jar app.jar",
+    "-ea:app... -jar app.jar",
+    "-ea -disableassertions:app.Show -jar app.jar",
+    "@plain @also @@this",
+    "-server -Xint -Xshare:auto -XX:TieredStopAtLevel=1 -XX:-UsePerfData -XX:+UseSerialGC -Xmx0x4000000 -jar app.jar",
+    "-XX:+NoSuchOption -XX:+IgnoreUnrecognizedVMOptions -XX:MaxRAMPercentage=75.0 -Xlog:disable -jar app.jar",
+    "Show.java a",
+    "--source 17 -cp lib/* script a",
+    "-cp app.jar Missing",
+    "-jar lib/one.jar",
+  } do
+    agrees_with_java(line)
+  end
+  agrees_with_java("app.Show", { CLASSPATH = "lib/*" })
+  agrees_with_java("-Dy=3 -jar app.jar", { JAVA_TOOL_OPTIONS = [[-Dx="a b"'c' -Dy=1]], JDK_JAVA_OPTIONS = "-Dy=2 -ea" })
+  agrees_with_java("-Dx=1 -jar app.jar", { _JAVA_OPTIONS = "-Dx=2" })
+end)
+
+describe("moonjar run refuses as java does:", function()
+  for _, line in ipairs {
+    "-Xss:128k A", "-Xss2g A", "-Xmx10x A", "-Xmx1.5g A", "-Xmx0 A", "-Xms1x A", "-Xmn0 A", "-Xbogus A", "--bogus A",
+    "-Xmx99999999999999999999 A", "-XX:PrintGCDetails A", "-XX:+MaxMetaspaceSize A", "-XX:MaxHeapSize A",
+    "-XX:UseTLAB=1 A", "-XX:MaxDirectMemorySize=abc A", "-XX:NewRatio=-1 A", "-XX:+UseConcMarkSweepGC A",
+    "-XX:+UseG1GC -XX:+UseSerialGC A", "-Xmx1m A", "-Xms64m -Xmx32m A",
+    "-jar missing.jar", "-jar bad.jar", "@missing", "-p", "--add-opens -ea A", "-m", "--source",
+  } do
+    agrees_with_java(line)
+  end
+  agrees_with_java("A", { JDK_JAVA_OPTIONS = "Main" })
+  agrees_with_java("A", { JDK_JAVA_OPTIONS = "-jar" })
+  agrees_with_java("A", { JAVA_TOOL_OPTIONS = "-cp x" })
+end)
+
+describe("moonjar run", function()
+  for line, message in pairs {
+    ["-XX:MaxMetaspaceSiz=1m A"] = "option 'MaxMetaspaceSiz=1m'\nDid you mean 'MaxMetaspaceSize=<value>'?",
+    ["-XX:SurvivorRatio=0 A"] = "SurvivorRatio=0 is outside the allowed range",
+    ["-XX:MinHeapFreeRatio=90 A"] = "MinHeapFreeRatio (90) must be less than or equal to MaxHeapFreeRatio (70)",
+    ["-Xss100k A"] = "Specify at least 128k",
+    ["-Xlog:gc=loud A"] = "Invalid -Xlog option '-Xlog:gc=loud'",
+    ["-javaagent:a.jar A"] = "-javaagent:a.jar is not supported",
+    ["-agentlib:jdwp A"] = "-agentlib:jdwp is not supported",
+    ["-XX:StartFlightRecording A"] = "-XX:StartFlightRecording is not supported",
+    ["--patch-module java.base=lib A"] = "--patch-module java.base is not supported",
+    ["--list-modules"] = "--list-modules is not supported",
+    ["@lib A"] = "could not read `lib'",
+    ["-cp bad.jar A"] = "the jar bad.jar is damaged",
+    [""] = "Usage: moonjar run",
+  } do
+    it(("names the fault in %q"):format(line), function()
+      local outcome = run(line)
+      assert.equal(1, outcome.code)
+      contains(message, outcome.stderr)
+    end)
+  end
+
+  for _, option in ipairs {
+    "-XX:+UseG1GC", "-XX:+UseParallelGC", "-XX:+HeapDumpOnOutOfMemoryError", "-XX:-UseCompressedOops",
+    "-Xlog:gc:file=gc.log", "-Xlog:safepoint",
+  } do
+    it("runs without " .. option .. ", and says so in one line", function()
+      local outcome = run(option .. " -jar app.jar")
+      assert.equal(0, outcome.code)
+      assert.matches("^moonjar: [^\n]*\n$", outcome.stderr)
+      contains(option, outcome.stderr)
+    end)
+  end
+
+  it("reads an argfile with a byte-order mark", function()
+    contains("x=中文\n", run "-jar @marked app.jar".stdout)
+  end)
+
+  it("reads quotes and escapes in an argfile", function()
+    assert.same({ '-Dx=a\tb\\ c#de"', "-Dy=open", "-ea", "" },
+      require "moonjar.launcher.words".from_file(sandbox:path "quoted"))
+  end)
+
+  it("gives the JDK's version as java does, and then its own", function()
+    for option, stream in pairs { ["-version"] = "stderr", ["--version"] = "stdout" } do
+      local jdk_lines = sandbox:java { option }[stream]:match "^.-\n.-\n"
+      assert.equal(("%smoonjar (build %s, interpreted mode)\n"):format(jdk_lines, moonjar.version), run(option)[stream])
+    end
+  end)
+end)
+
+describe("the launcher", function()
+  local function parse(line)
+    return require "moonjar.launcher".parse(stringx.split(line), {})
+  end
+
+  it("gives the VM the last value of each option", function()
+    assert.same({ InitialHeapSize = 1 << 20, MaxHeapSize = 1 << 30, NewSize = 2048, MaxNewSize = 2048, UseTLAB = 0,
+      StackSize = 256 << 10, MaxRAMPercentage = 50 },
+      parse "-Xms1m -Xmx1m -XX:MaxHeapSize=1G -Xmn2k -XX:-UseTLAB -XX:ThreadStackSize=256 -XX:MaxRAMFraction=2".options)
+  end)
+
+  for line, log in pairs {
+    ["-verbose:gc"] = { gc = true },
+    ["-Xlog:gc*"] = { gc = true, gc_details = true, gc_ages = false },
+    ["-Xlog:gc,gc+age=trace:stdout"] = { gc = true, gc_ages = true },
+    ["-verbose:class -Xlog:class+unload=off"] = { class_load = true, class_unload = false },
+  } do
+    it("selects the logs of " .. line, function()
+      assert.same(log, parse(line).log)
+    end)
+  end
+
+  it("knows every option that this HotSpot has", function()
+    local listing = sandbox:java { "-XX:+PrintFlagsFinal", "-version" }.stdout
+    local count = 0
+    for kind, name in listing:gmatch "\n%s*(%S+) (%w+) +=" do
+      local _, refusal = parse(kind == "bool" and "-XX:+" .. name or ("-XX:%s=1"):format(name))
+      assert.not_matches("Unrecognized", refusal and refusal.message or "")
+      count = count + 1
+    end
+    assert.is_true(count > 400)
+  end)
+end)
