@@ -63,7 +63,7 @@ typedef enum { MJ_LAUNCH_CLASS, MJ_LAUNCH_JAR, MJ_LAUNCH_MODULE, MJ_LAUNCH_SOURC
 
 typedef struct mj_program {
     mj_launch_mode mode;
-    const char *name;             /* the class, jar, "module/class" or source file, as Java sees it */
+    const char *name; /* the class or jar as Java sees it, or "module/class" in the last two modes */
     const char *const *arguments; /* ends with NULL; may be NULL */
 } mj_program;
 

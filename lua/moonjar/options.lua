@@ -139,7 +139,7 @@ local function refuse(name)
   local names = require "pl.tablex".keys(CHECKS)
   table.sort(names)
   caller.raise("unknown option %s%s", name,
-    require "moonjar.spelling".hint(name, names) or "; the options are " .. table.concat(names, ", "))
+    require "moonjar.spelling".hint(name, names) or ("; the options are " .. table.concat(names, ", ")))
 end
 
 ---Raises an error that names a bad option.

@@ -2,7 +2,7 @@
 local refusal = require "moonjar.launcher.refusal"
 
 ---@class moonjar.Launch
----@field options table<string, integer> the VM's, by their -XX names
+---@field options table<string, integer?> the VM's, by their -XX names
 ---@field properties table<string, string>
 ---@field arguments string[] the options, as RuntimeMXBean lists them
 ---@field assertions string[]

@@ -132,8 +132,7 @@ local WHOLE = {
   ["--show-module-resolution"] = property("jdk.module.showModuleResolution", "true"),
   ["-Xnoclassgc"] = ignored "classes are always unloaded",
   ["-Xshare:dump"] = unsupported "moonjar has no class archives",
-  -- The VM finds this one among its arguments.
-  ["--enable-preview"] = accept,
+  ["--enable-preview"] = ignored "a class that uses preview features will not load",
   ["-Xint"] = accept, ["-Xmixed"] = accept, ["-Xcomp"] = accept, ["-Xbatch"] = accept, ["-Xrs"] = accept,
   ["-Xshare:auto"] = accept, ["-Xshare:on"] = accept, ["-Xshare:off"] = accept, ["-Xcheck:jni"] = accept,
   ["-Xdebug"] = accept, ["-Xnoagent"] = accept,

@@ -164,7 +164,7 @@ function M.apply(launch, word)
   if TRANSLATED[name] then
     TRANSLATED[name][2](launch, value, word)
   elseif core.options[name] then
-    launch.options[name] = value == true and 1 or value or 0
+    launch.options[name] = (value == true and 1 or value or 0) --[[@as integer]]
   elseif IGNORED[sign .. name] then
     launch:ignore(word, IGNORED[sign .. name])
   end
