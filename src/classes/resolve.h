@@ -30,6 +30,13 @@ mj_field *mj_resolve_field_in(mj_thread *t, const mj_use *use, mj_class *owner, 
 mj_method *mj_resolve_method_in(mj_thread *t, const mj_use *use, mj_class *owner, const mj_symbol *name,
                                 const mj_symbol *descriptor);
 
+/* Only the searches of JVMS 5.4.3.2 to 5.4.3.4: they check nothing, and return NULL without throwing. */
+mj_field *mj_field_lookup(const mj_class *cls, const mj_symbol *name, const mj_symbol *descriptor);
+mj_method *mj_method_lookup(const mj_class *cls, const mj_symbol *name, const mj_symbol *descriptor);
+
+/* Throws IllegalAccessError unless `caller` may use `cls`. */
+bool mj_class_check_access(mj_thread *t, const mj_class *caller, const mj_class *cls);
+
 bool mj_method_is_polymorphic(const mj_method *method);
 
 /* For `declared`, which is invokeBasic or a linkTo* method, the synthetic method with this descriptor that

@@ -160,6 +160,7 @@
     X(System, initPhase2, "initPhase2", "(ZZ)I") \
     X(System, initPhase3, "initPhase3", "()V") \
     X(Throwable, initCause, "initCause", "(Ljava/lang/Throwable;)Ljava/lang/Throwable;") \
+    X(Throwable, getStackTrace, "getStackTrace", "()[Ljava/lang/StackTraceElement;") \
     X(Throwable, printStackTrace, "printStackTrace", "()V") \
     X(Shutdown, shutdown, "shutdown", "()V") \
     X(Finalizer, register, "register", "(Ljava/lang/Object;)V") \
