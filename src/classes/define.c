@@ -55,7 +55,7 @@ static bool choose_name(mj_thread *t, pending *p)
     else if (!definition->name || mj_symbol_is(declared, definition->name))
         p->name = mj_symbol_hold(declared);
     else
-        return mj_throw(t, MJ_NO_CLASS, "%s (wrong name: %s)", declared->text, definition->name);
+        return mj_throw(t, MJ_NO_CLASS, "%s (wrong name: %s)", definition->name, declared->text);
 
     const char *name = p->name->text;
     bool is_jdk = definition->loader == vm->boot_loader || definition->loader == vm->platform_loader;
