@@ -50,12 +50,10 @@ static bool choose_name(mj_thread *t, pending *p)
     mj_vm *vm = t->vm;
     const mj_definition *definition = p->definition;
     const mj_symbol *declared = p->file->name;
-    if (definition->is_hidden)
-        p->name = hidden_name(vm, definition->name ? definition->name : declared->text);
-    else if (!definition->name || mj_symbol_is(declared, definition->name))
-        p->name = mj_symbol_hold(declared);
-    else
-        return mj_throw(t, MJ_NO_CLASS, "%s (wrong name: %s)", definition->name, declared->text);
+    const char *wanted = definition->name ? definition->name : declared->text;
+    p->name = definition->is_hidden ? hidden_name(vm, wanted) : mj_symbol_hold(declared);
+    if (!definition->is_hidden && !mj_symbol_is(declared, wanted))
+        return mj_throw(t, MJ_NO_CLASS, "%s (wrong name: %s)", wanted, declared->text);
 
     const char *name = p->name->text;
     bool is_jdk = definition->loader == vm->boot_loader || definition->loader == vm->platform_loader;
