@@ -1,0 +1,1 @@
+vm_sources += files('checks.c', 'offheap.c', 'spans.c', 'trace.c')

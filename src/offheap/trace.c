@@ -1,0 +1,84 @@
+#include "offheap/trace.h"
+
+enum { FEWEST_TO_SWEEP = 1024 };
+
+static size_t trace_size(uint32_t depth)
+{
+    return sizeof(mj_trace) + depth * sizeof(mj_trace_frame);
+}
+
+static void free_trace(mj_vm *vm, mj_trace *trace)
+{
+    for (uint32_t i = 0; i < trace->depth; i++) {
+        mj_symbol_release(&vm->symbols, trace->frames[i].class_name);
+        mj_symbol_release(&vm->symbols, trace->frames[i].method_name);
+        mj_symbol_release(&vm->symbols, trace->frames[i].file);
+    }
+    mj_pool_free(&vm->pool, trace, trace_size(trace->depth));
+}
+
+static void sweep(mj_vm *vm, mj_traces *traces)
+{
+    mj_table held = {0};
+    MJ_TABLE_EACH (entry, &traces->by_hash) {
+        mj_trace *trace = entry->value;
+        if (trace->holders)
+            mj_table_put(&vm->pool, &held, entry->key, trace);
+        else
+            free_trace(vm, trace);
+    }
+    mj_table_free(&vm->pool, &traces->by_hash);
+    *traces = (mj_traces){.by_hash = held, .kept = held.count};
+}
+
+static mj_trace_frame describe_frame(mj_vm *vm, const mj_frame *frame, mj_line_finder *line_of)
+{
+    const mj_class *cls = frame->method->holder;
+    const mj_symbol *file = mj_attribute_symbol(cls->file, cls->file->attributes, "SourceFile");
+    return (mj_trace_frame){
+        .class_name = mj_symbol_hold(cls->name),
+        .method_name = mj_symbol_hold(frame->method->name),
+        .file = file ? mj_symbol_hold(file) : NULL,
+        .line = line_of(frame),
+        .is_jdk = cls->loader == vm->boot_loader || cls->loader == vm->platform_loader,
+    };
+}
+
+mj_trace *mj_trace_capture(mj_traces *traces, mj_thread *t, mj_line_finder *line_of)
+{
+    /* An instruction's address may be used again once its class is unloaded, so the names count too. */
+    const void *places[MJ_TRACE_DEPTH][3];
+    const mj_frame *frames[MJ_TRACE_DEPTH];
+    uint32_t depth = 0;
+    for (mj_frame *f = mj_frame_java(t->frame); f && depth < MJ_TRACE_DEPTH; f = mj_frame_java(f->caller)) {
+        places[depth][0] = f->method->access & MJ_ACC_NATIVE ? NULL : f->ip;
+        places[depth][1] = f->method->name;
+        places[depth][2] = f->method->holder->name;
+        frames[depth++] = f;
+    }
+    if (!depth) return NULL;
+    uintptr_t key = mj_hash_add(0, places, depth * sizeof places[0]) | 1;
+    mj_trace *trace = mj_table_get(&traces->by_hash, key);
+    if (trace) return trace;
+
+    mj_vm *vm = t->vm;
+    if (traces->by_hash.count >= 2 * traces->kept + FEWEST_TO_SWEEP) sweep(vm, traces);
+    trace = mj_pool_alloc(&vm->pool, trace_size(depth));
+    trace->depth = depth;
+    for (uint32_t i = 0; i < depth; i++) trace->frames[i] = describe_frame(vm, frames[i], line_of);
+    mj_table_put(&vm->pool, &traces->by_hash, key, trace);
+    return trace;
+}
+
+void mj_trace_describe(mj_text *text, const mj_trace *trace)
+{
+    for (uint32_t i = 0; trace && i < trace->depth; i++) {
+        const mj_trace_frame *frame = &trace->frames[i];
+        mj_text_add(text, "\n\t\t");
+        mj_text_add_dotted(text, frame->class_name->text, frame->class_name->length);
+        const char *file = frame->file ? frame->file->text : "Unknown Source";
+        mj_text_format(text, ".%s(%s", frame->method_name->text, frame->line == -2 ? "Native Method" : file);
+        if (frame->file && frame->line >= 0) mj_text_format(text, ":%d", frame->line);
+        mj_text_add(text, ")");
+    }
+}

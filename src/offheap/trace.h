@@ -1,0 +1,48 @@
+/* The top of a Java stack, kept as text so that it outlives the classes on it. Equal stacks share one. */
+#ifndef MJ_OFFHEAP_TRACE_H
+#define MJ_OFFHEAP_TRACE_H
+
+#include "core/thread.h"
+
+/* Enough to get through a buffer pool to the code that uses it. */
+enum { MJ_TRACE_DEPTH = 32 };
+
+typedef struct mj_trace_frame {
+    const mj_symbol *class_name, *method_name;
+    const mj_symbol *file; /* NULL if unknown */
+    int line;              /* -1 if unknown, and -2 in a native method */
+    bool is_jdk;
+} mj_trace_frame;
+
+typedef struct mj_trace {
+    uint32_t holders, depth;
+    mj_trace_frame frames[]; /* innermost first */
+} mj_trace;
+
+/* A zeroed set is empty. Traces that nobody holds stay until it has doubled. */
+typedef struct mj_traces {
+    mj_table by_hash;
+    size_t kept; /* by the last sweep */
+} mj_traces;
+
+/* Gives a frame's source line, which only a higher layer can tell. */
+typedef int mj_line_finder(const mj_frame *frame);
+
+/* The stack of `t`. Hold it before capturing another. Does not collect. */
+mj_trace *mj_trace_capture(mj_traces *traces, mj_thread *t, mj_line_finder *line_of);
+
+/* Adds a line for each frame, each starting with a newline, in the style of a stack trace. */
+void mj_trace_describe(mj_text *text, const mj_trace *trace);
+
+static inline mj_trace *mj_trace_hold(mj_trace *trace)
+{
+    if (trace) trace->holders++;
+    return trace;
+}
+
+static inline void mj_trace_release(mj_trace *trace)
+{
+    if (trace) trace->holders--;
+}
+
+#endif
