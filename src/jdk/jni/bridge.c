@@ -7,6 +7,7 @@
 #include "core/upcalls.h"
 #include "jdk/jni/functions.h"
 #include "jdk/native/native.h"
+#include "offheap/offheap.h"
 
 enum { LEADING_ARGUMENTS = 2 }; /* the JNIEnv, and the receiver or class */
 
@@ -182,7 +183,7 @@ static bool call_function(mj_thread *t, mj_slot *args, mj_slot *result)
     }
 
     mj_slot returned = run_function(t, bound, values);
-    if (t->exception) return false;
+    if (!mj_offheap_settle(t) || t->exception) return false;
     if (method->result == 'L') returned.bits = returned.bits ? *(mj_handle)returned.bits : 0;
     if (method->result == 'Z') returned.bits = (uint8_t)returned.bits != 0;
     if (method->result != 'V') *result = returned;

@@ -1,0 +1,163 @@
+/* What stat says in a fixed world.
+ *
+ * The JDK hashes a file's number and date (ZipFile's cache does), so the host's would change the ticks.
+ * Files are numbered in the order that Java first looks at them, and dated by the VM's clock: at the start of
+ * the run, or when they were last written, unless Java has set the date itself. */
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/time.h>
+
+#include "jdk/native/descriptors.h"
+#include "threads/threads.h"
+
+enum { FIXED_DEVICE = 1, FIXED_BLOCK = 4096, SECTOR = 512, NANOSECONDS = 1000000000 };
+
+typedef struct mj_file {
+    uint64_t number;
+    uint32_t holders; /* the world's table, and descriptors */
+    bool is_touched;  /* the VM has written it since `real_date` was noted */
+    struct timespec date, real_date;
+} mj_file;
+
+static struct timespec time_of(int64_t nanoseconds)
+{
+    return (struct timespec){nanoseconds / NANOSECONDS, nanoseconds % NANOSECONDS};
+}
+
+static uintptr_t key_of(const struct stat *status)
+{
+    return mj_hash_add(status->st_dev, &status->st_ino, sizeof status->st_ino) | 1;
+}
+
+static mj_file *file_for(mj_vm *vm, const struct stat *status)
+{
+    mj_file *file = mj_table_get(&vm->world->files, key_of(status));
+    if (file) return file;
+    file = MJ_POOL_NEW(&vm->pool, mj_file);
+    *file = (mj_file){.number = ++vm->world->files_numbered,
+                      .holders = 1,
+                      .date = time_of(vm->config.start_time * (NANOSECONDS / 1000)),
+                      .real_date = status->st_mtim};
+    mj_table_put(&vm->pool, &vm->world->files, key_of(status), file);
+    return file;
+}
+
+mj_file *mj_file_opened(mj_vm *vm, const struct stat *status)
+{
+    if (!vm->config.fixed_world) return NULL;
+    mj_file *file = file_for(vm, status);
+    file->holders++;
+    return file;
+}
+
+void mj_file_touch(mj_file *file)
+{
+    if (!file) return;
+    file->date = time_of(mj_clock_wall(mj_vm_of(file)));
+    file->is_touched = true;
+}
+
+void mj_file_release(mj_file *file)
+{
+    if (file && --file->holders == 0) mj_pool_free(&mj_vm_of(file)->pool, file, sizeof *file);
+}
+
+void mj_file_forget(int folder, const char *real_path)
+{
+    mj_vm *vm = mj_fixed_vm();
+    struct stat status;
+    if (!vm || fstatat(folder, real_path, &status, AT_SYMLINK_NOFOLLOW) != 0) return;
+    if (status.st_nlink == 1 || S_ISDIR(status.st_mode))
+        mj_file_release(mj_table_remove(&vm->world->files, key_of(&status)));
+}
+
+/* ---- Reading them ---- */
+
+static int stand_in(int result, struct stat *status)
+{
+    mj_vm *vm = mj_fixed_vm();
+    if (!vm || result != 0) return result;
+    mj_file *file = file_for(vm, status);
+    bool has_changed = status->st_mtim.tv_sec != file->real_date.tv_sec ||
+                       status->st_mtim.tv_nsec != file->real_date.tv_nsec;
+    if (has_changed && !file->is_touched && S_ISREG(status->st_mode)) mj_file_touch(file);
+    file->is_touched = false;
+    file->real_date = status->st_mtim;
+
+    status->st_dev = FIXED_DEVICE;
+    status->st_ino = file->number;
+    status->st_uid = mj_trade_user(status->st_uid);
+    status->st_gid = mj_trade_group(status->st_gid);
+    status->st_atim = status->st_ctim = status->st_mtim = file->date;
+    if (S_ISDIR(status->st_mode)) status->st_size = FIXED_BLOCK;
+    status->st_blksize = FIXED_BLOCK;
+    status->st_blocks = (blkcnt_t)mj_align_up(status->st_size, FIXED_BLOCK) / SECTOR;
+    return 0;
+}
+
+static int hook_fstatat(int folder, const char *path, struct stat *status, int flags)
+{
+    return stand_in(fstatat(folder, MJ_REAL_AT(folder, path), status, flags), status);
+}
+
+static int hook_stat(const char *path, struct stat *status)
+{
+    return hook_fstatat(AT_FDCWD, path, status, 0);
+}
+
+static int hook_lstat(const char *path, struct stat *status)
+{
+    return hook_fstatat(AT_FDCWD, path, status, AT_SYMLINK_NOFOLLOW);
+}
+
+static int hook_fstat(int number, struct stat *status)
+{
+    if (!mj_descriptor_is_captured(mj_hooked_vm(), number)) return stand_in(fstat(number, status), status);
+    *status = (struct stat){.st_mode = S_IFIFO | S_IRUSR | S_IWUSR, .st_nlink = 1, .st_blksize = FIXED_BLOCK};
+    return 0;
+}
+
+/* ---- Setting the date ---- */
+
+/* Takes the date that a call has just set as it is. A NULL `path` stands for `folder` itself. */
+static int keep_date(int result, int folder, const char *path, int flags)
+{
+    mj_vm *vm = mj_fixed_vm();
+    struct stat status;
+    if (!vm || result != 0 || fstatat(folder, path ? path : "", &status, flags | AT_EMPTY_PATH) != 0)
+        return result;
+    mj_file *file = file_for(vm, &status);
+    file->date = file->real_date = status.st_mtim;
+    return 0;
+}
+
+static int hook_futimesat(int folder, const char *path, const struct timeval times[2])
+{
+    const char *real = MJ_REAL_AT(folder, path);
+    return keep_date(futimesat(folder, real, times), folder, real, 0);
+}
+
+static int hook_utimes(const char *path, const struct timeval times[2])
+{
+    return hook_futimesat(AT_FDCWD, path, times);
+}
+
+static int hook_lutimes(const char *path, const struct timeval times[2])
+{
+    const char *real = MJ_REAL(path);
+    return keep_date(lutimes(real, times), AT_FDCWD, real, AT_SYMLINK_NOFOLLOW);
+}
+
+static int hook_futimens(int number, const struct timespec times[2])
+{
+    return keep_date(futimens(number, times), number, NULL, 0);
+}
+
+const mj_hook mj_attribute_hooks[] = {
+    {"stat", hook_stat, MJ_FOR_CORE},         {"stat64", hook_stat, MJ_FOR_CORE},
+    {"lstat", hook_lstat, MJ_FOR_CORE},       {"lstat64", hook_lstat, MJ_FOR_CORE},
+    {"fstat", hook_fstat, MJ_FOR_CORE},       {"fstat64", hook_fstat, MJ_FOR_CORE},
+    {"fstatat64", hook_fstatat, MJ_FOR_CORE}, {"utimes", hook_utimes, MJ_FOR_ALL},
+    {"lutimes", hook_lutimes, MJ_FOR_CORE},   {"futimesat", hook_futimesat, MJ_FOR_CORE},
+    {"futimens", hook_futimens, MJ_FOR_CORE}, {0},
+};

@@ -1,0 +1,89 @@
+/* What a VM holds of the process, and what it shows Java in place of the machine's own. */
+#ifndef MJ_JDK_NATIVE_WORLD_H
+#define MJ_JDK_NATIVE_WORLD_H
+
+#include <locale.h>
+#include <sys/types.h>
+
+#include "jdk/native/hooks.h"
+
+/* Neither path ends with a slash, so the root is "". */
+typedef struct mj_route {
+    const char *seen, *real;
+    bool is_implied; /* it only leads in: a folder above a mount, say */
+} mj_route;
+
+typedef struct mj_world {
+    /* paths.c */
+    MJ_VEC(mj_route) routes;
+    const char *cwd, *java_home;
+
+    /* identity.c */
+    const char *const *environment;
+    locale_t locale; /* the environment's, once asked for */
+
+    /* descriptors.c and sockets.c */
+    MJ_VEC(struct mj_descriptor *) descriptors; /* by number; NULL unless the VM owns it */
+    uint32_t outside_count;                     /* of those whose peer is another process */
+    mj_table endpoints;                         /* the bound sockets, by their address's key */
+    mj_random entropy;
+
+    mj_table files; /* attributes.c: the stand-ins for each file that Java has looked at */
+    uint64_t files_numbered;
+    mj_table folders, streams; /* streams.c: by DIR and by FILE */
+    mj_table mappings;         /* allocation.c: by address */
+    mj_table children;         /* processes.c: the pids not yet waited for */
+} mj_world;
+
+/* ---- Paths ---- */
+
+void mj_paths_init(mj_vm *vm);
+
+/* For a hook: the host's path for `path`, which may be NULL, and if relative is so to `folder`. */
+const char *mj_hooked_path(int folder, const char *path, char buffer[PATH_MAX]);
+
+/* These last until the end of the enclosing block. */
+#define MJ_REAL_AT(folder, path) mj_hooked_path(folder, path, (char[PATH_MAX]){0})
+#define MJ_REAL(path) MJ_REAL_AT(AT_FDCWD, path)
+
+/* Rewrites `real`, an absolute path that was reached through the path `via`, as Java sees it. */
+void mj_world_show_path(mj_vm *vm, const char *via, char real[PATH_MAX]);
+
+/* ---- Identity ---- */
+
+enum { MJ_FIXED_USER_ID = 1000 };
+
+void mj_identity_init(mj_vm *vm);
+
+/* Makes the libraries' `environ` that of `vm`. */
+void mj_identity_switch_to(const mj_vm *vm);
+
+const char *mj_world_getenv(const mj_vm *vm, const char *name);
+
+/* In a fixed world the host's user and group trade numbers with the fixed ones, going in or out. */
+uid_t mj_trade_user(uid_t user);
+gid_t mj_trade_group(gid_t group);
+
+/* ---- Files' stand-ins ---- */
+
+struct stat;
+
+/* Notes that the VM has opened a file to write, and returns its record, or NULL outside a fixed world. */
+struct mj_file *mj_file_opened(mj_vm *vm, const struct stat *status);
+
+/* Dates it by the VM's clock. `file` may be NULL. */
+void mj_file_touch(struct mj_file *file);
+
+/* Gives back what mj_file_opened returned. `file` may be NULL. */
+void mj_file_release(struct mj_file *file);
+
+/* Called before a name is removed, since the host may give the file's number to another. */
+void mj_file_forget(int folder, const char *real_path);
+
+/* ---- Closing ---- */
+
+void mj_streams_close(mj_vm *vm);
+void mj_mappings_close(mj_vm *vm);
+void mj_children_close(mj_vm *vm);
+
+#endif
