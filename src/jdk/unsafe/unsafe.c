@@ -1,0 +1,362 @@
+/* The natives of jdk.internal.misc.Unsafe. Threads are green, so a plain access is atomic and volatile. */
+#include <stdlib.h>
+
+#include "classes/classes.h"
+#include "classes/strings.h"
+#include "heap/heap.h"
+#include "jdk/native/native.h"
+#include "jdk/reflect/members.h"
+#include "jdk/unsafe/memory.h"
+#include "threads/threads.h"
+
+#define BUILTIN(name)                                                                             \
+    static bool name(__attribute__((unused)) mj_thread *t, __attribute__((unused)) mj_slot *args, \
+                     __attribute__((unused)) mj_slot *result)
+
+/* ---- Values, which need not be aligned ---- */
+
+/* clang-format off */
+#define PRIMITIVES(X) /* Java's name, C's type, the member of a slot */ \
+    X(Byte, int8_t, i) X(Short, int16_t, i) X(Char, uint16_t, i) X(Int, int32_t, i) X(Long, int64_t, j) \
+    X(Float, float, f) X(Double, double, d)
+/* clang-format on */
+
+#define DEFINE_ACCESS(Name, type, member)                                        \
+    BUILTIN(get_##Name)                                                          \
+    {                                                                            \
+        type value;                                                              \
+        const void *place = mj_unsafe_locate(t, args + 1, sizeof value, "read"); \
+        if (!place) return false;                                                \
+        memcpy(&value, place, sizeof value);                                     \
+        result->member = value;                                                  \
+        return true;                                                             \
+    }                                                                            \
+    BUILTIN(put_##Name)                                                          \
+    {                                                                            \
+        type value = (type)args[4].member;                                       \
+        void *place = mj_unsafe_locate(t, args + 1, sizeof value, "write");      \
+        if (place) memcpy(place, &value, sizeof value);                          \
+        return place != NULL;                                                    \
+    }
+PRIMITIVES(DEFINE_ACCESS)
+
+BUILTIN(get_Boolean)
+{
+    if (!get_Byte(t, args, result)) return false;
+    result->i = result->i != 0;
+    return true;
+}
+
+BUILTIN(put_Boolean)
+{
+    args[4].i &= 1;
+    return put_Byte(t, args, result);
+}
+
+/* The collector could not find a reference outside the heap. */
+static bool require_holder(mj_thread *t, const mj_slot *args)
+{
+    return args[1].ref ||
+           mj_throw(t, "java/lang/NullPointerException", "a reference cannot be kept outside the heap");
+}
+
+BUILTIN(get_Reference)
+{
+    if (!require_holder(t, args)) return false;
+    result->ref = MJ_AT(mj_ref, mj_object_at(t->vm, args[1].ref), args[2].j);
+    return true;
+}
+
+BUILTIN(put_Reference)
+{
+    if (!require_holder(t, args)) return false;
+    mj_store(mj_object_at(t->vm, args[1].ref), args[2].bits, mj_decode(t->vm, args[4].ref));
+    return true;
+}
+
+/* The expected value is in args[4], where put_* wants the new one, which is in args[replacement]. */
+#define DEFINE_EXCHANGE(Name, member, replacement)           \
+    BUILTIN(exchange_##Name)                                 \
+    {                                                        \
+        if (!get_##Name(t, args, result)) return false;      \
+        if (result->member != args[4].member) return true;   \
+        args[4] = args[replacement];                         \
+        return put_##Name(t, args, result);                  \
+    }                                                        \
+    BUILTIN(compare_and_set_##Name)                          \
+    {                                                        \
+        mj_slot expected = args[4], found;                   \
+        if (!exchange_##Name(t, args, &found)) return false; \
+        result->i = found.member == expected.member;         \
+        return true;                                         \
+    }
+DEFINE_EXCHANGE(Int, i, 5)
+DEFINE_EXCHANGE(Long, j, 6)
+DEFINE_EXCHANGE(Reference, ref, 5)
+
+/* ---- Layout ---- */
+
+static mj_class *class_argument(mj_thread *t, const mj_slot *argument)
+{
+    if (argument->ref) return mj_mirrored(mj_object_at(t->vm, argument->ref));
+    mj_throw_null_pointer(t);
+    return NULL;
+}
+
+static const mj_field *field_argument(mj_thread *t, const mj_slot *argument, bool is_static)
+{
+    const mj_field *field = mj_reflected_field(mj_object_at(t->vm, argument->ref));
+    if (is_static == !!(field->access & MJ_ACC_STATIC)) return field;
+    mj_throw(t, "java/lang/IllegalArgumentException", NULL);
+    return NULL;
+}
+
+static bool give_offset(const mj_field *field, mj_slot *result)
+{
+    if (field) result->j = field->offset;
+    return field != NULL;
+}
+
+BUILTIN(object_field_offset)
+{
+    return give_offset(field_argument(t, args + 1, false), result);
+}
+
+BUILTIN(static_field_offset)
+{
+    return give_offset(field_argument(t, args + 1, true), result);
+}
+
+BUILTIN(named_field_offset)
+{
+    const mj_class *cls = class_argument(t, args + 1);
+    if (!cls) return false;
+    mj_text name = {.pool = &t->vm->pool};
+    mj_text_add_string(&name, mj_object_at(t->vm, args[2].ref));
+    const mj_field *field = mj_class_field_named(cls, mj_text_string(&name));
+    if (!field || !field->info) return mj_throw_text(t, "java/lang/InternalError", &name);
+    mj_text_free(&name);
+    return give_offset(field, result);
+}
+
+BUILTIN(static_field_base)
+{
+    const mj_field *field = field_argument(t, args + 1, true);
+    if (field) result->ref = *field->holder->mirror;
+    return field != NULL;
+}
+
+static const mj_class *array_class_argument(mj_thread *t, const mj_slot *argument)
+{
+    const mj_class *cls = class_argument(t, argument);
+    if (!cls || mj_class_is_array(cls)) return cls;
+    /* HotSpot means to throw an exception of this class, which does not exist. */
+    mj_throw(t, "java/lang/NoClassDefFoundError", "java/lang/InvalidClassException");
+    return NULL;
+}
+
+BUILTIN(array_base_offset)
+{
+    if (!array_class_argument(t, args + 1)) return false;
+    result->i = MJ_ARRAY_BASE;
+    return true;
+}
+
+BUILTIN(array_index_scale)
+{
+    const mj_class *cls = array_class_argument(t, args + 1);
+    if (cls) result->i = 1 << cls->element_shift;
+    return cls != NULL;
+}
+
+/* ---- Classes ---- */
+
+BUILTIN(should_be_initialised)
+{
+    const mj_class *cls = class_argument(t, args + 1);
+    if (cls) result->i = cls->state != MJ_CLASS_INITIALISED;
+    return cls != NULL;
+}
+
+BUILTIN(ensure_initialised)
+{
+    mj_class *cls = class_argument(t, args + 1);
+    return cls && mj_class_initialise(t, cls);
+}
+
+BUILTIN(allocate_instance)
+{
+    mj_class *cls = class_argument(t, args + 1);
+    if (!cls) return false;
+    if (cls->shape == MJ_SHAPE_PRIMITIVE) return mj_throw(t, "java/lang/InstantiationException", NULL);
+    if (cls->shape == MJ_SHAPE_MIRROR)
+        return mj_throw(t, "java/lang/IllegalAccessException", "%s", mj_class_binary_name(cls));
+    if (mj_class_is_array(cls) || cls->access & (MJ_ACC_ABSTRACT | MJ_ACC_INTERFACE))
+        return mj_throw(t, "java/lang/InstantiationException", "%s", mj_class_binary_name(cls));
+    if (cls->state != MJ_CLASS_INITIALISED && !mj_class_initialise(t, cls)) return false;
+    const mj_object *object = mj_object_new(t, cls);
+    result->ref = mj_encode(object);
+    return object != NULL;
+}
+
+/* The arguments are the name, bytes, offset, length, loader and protection domain. */
+BUILTIN(define_class)
+{
+    const mj_object *array = mj_decode(t->vm, args[2].ref);
+    int32_t offset = args[3].i, length = args[4].i;
+    if (!array) return mj_throw_null_pointer(t);
+    if (offset < 0 || length < 0 || length > array->length - offset)
+        return mj_throw(t, "java/lang/ArrayIndexOutOfBoundsException",
+                        "Array region %d..%lld out of bounds for length %d", offset,
+                        (long long)offset + length, array->length);
+
+    mj_text name = {.pool = &t->vm->pool}, bytes = {.pool = &t->vm->pool};
+    if (args[1].ref) mj_text_add_string(&name, mj_object_at(t->vm, args[1].ref));
+    for (size_t i = 0; i < name.length; i++)
+        if (name.data[i] == '.') name.data[i] = '/';
+    mj_text_add_bytes(&bytes, MJ_ELEMENTS(char, array) + offset, length);
+    const mj_class *cls =
+        mj_class_define(t, &(mj_definition){
+                               .loader = mj_loader_of(t->vm, mj_decode(t->vm, args[5].ref)),
+                               .name = args[1].ref ? mj_text_string(&name) : NULL,
+                               .bytes = {(const uint8_t *)mj_text_string(&bytes), bytes.length},
+                               .source = "__JVM_DefineClass__",
+                               .protection_domain = args[6].ref ? &args[6].ref : NULL,
+                           });
+    mj_text_free(&name);
+    mj_text_free(&bytes);
+    if (cls) result->ref = *cls->mirror;
+    return cls != NULL;
+}
+
+BUILTIN(throw_exception)
+{
+    return args[1].ref ? mj_throw_object(t, mj_object_at(t->vm, args[1].ref)) : mj_throw_null_pointer(t);
+}
+
+/* ---- Threads ---- */
+
+enum { NANOSECONDS_PER_MILLISECOND = 1000000 };
+
+/* An absolute time is milliseconds since 1970. A relative one is nanoseconds, with 0 for no end. */
+static int64_t park_deadline(mj_vm *vm, bool is_absolute, int64_t time)
+{
+    if (!is_absolute && time == 0) return MJ_FOREVER;
+    if (is_absolute && time > 0)
+        time = MJ_MIN(time, INT64_MAX / NANOSECONDS_PER_MILLISECOND) * NANOSECONDS_PER_MILLISECOND -
+               mj_clock_wall(vm);
+    return mj_clock_after(vm, MJ_MAX(time, 0));
+}
+
+BUILTIN(park)
+{
+    mj_thread_park(t, park_deadline(t->vm, args[1].i, args[2].j));
+    return !t->exception;
+}
+
+BUILTIN(unpark)
+{
+    const mj_object *thread = mj_decode(t->vm, args[1].ref);
+    mj_thread *target =
+        mj_is_instance(thread, MJ_CLASS(t->vm, Thread)) ? MJ_VALUE(mj_thread *, thread, Thread_eetop) : NULL;
+    if (target) mj_thread_unpark(target);
+    return true;
+}
+
+/* Every scoped access is a method of ScopedMemoryAccess that has the scope among its arguments. */
+static bool is_accessing(const mj_thread *thread, const mj_class *accessor, mj_ref scope)
+{
+    enum { DEEPEST_ACCESS = 10 };
+    mj_frame *frame = mj_frame_java(thread->frame);
+    for (int depth = 0; frame && depth < DEEPEST_ACCESS; depth++, frame = mj_frame_java(frame->caller)) {
+        if (frame->method->holder != accessor || !strstr(frame->method->name->text, "Internal")) continue;
+        for (int i = 0; i < frame->method->arg_slots; i++)
+            if (mj_frame_locals(frame)[i].ref == scope) return true;
+    }
+    return false;
+}
+
+BUILTIN(close_scope)
+{
+    result->i = true;
+    for (const mj_thread *other = t->vm->oldest_thread; other; other = other->newer)
+        if (other != t && is_accessing(other, t->frame->method->holder, args[1].ref)) result->i = false;
+    return true;
+}
+
+/* ---- The machine ---- */
+
+BUILTIN(load_average)
+{
+    mj_object *averages = mj_decode(t->vm, args[1].ref);
+    if (!averages) return mj_throw_null_pointer(t);
+    int count = MJ_MIN(args[2].i, averages->length);
+    result->i = t->vm->config.fixed_world ? -1 : getloadavg(MJ_ELEMENTS(double, averages), count);
+    return true;
+}
+
+BUILTIN(uncompressed_object)
+{
+    return mj_throw_unsupported(t, "Unsafe.getUncompressedObject");
+}
+
+BUILTIN(write_back)
+{
+    return mj_throw_unsupported(t, "Unsafe.writebackMemory");
+}
+
+/* clang-format off */
+#define ACCESS_ROWS(Name, ...) \
+    {"get" #Name, NULL, get_##Name}, {"get" #Name "Volatile", NULL, get_##Name}, \
+    {"put" #Name, NULL, put_##Name}, {"put" #Name "Volatile", NULL, put_##Name},
+#define EXCHANGE_ROWS(Name) \
+    {"compareAndSet" #Name, NULL, compare_and_set_##Name}, {"compareAndExchange" #Name, NULL, exchange_##Name},
+
+static const mj_builtin_row unsafe_rows[] = {
+    ACCESS_ROWS(Reference) ACCESS_ROWS(Boolean) PRIMITIVES(ACCESS_ROWS)
+    EXCHANGE_ROWS(Reference) EXCHANGE_ROWS(Int) EXCHANGE_ROWS(Long)
+    {"registerNatives", NULL, mj_builtin_nothing},
+    {"loadFence", NULL, mj_builtin_nothing},
+    {"storeFence", NULL, mj_builtin_nothing},
+    {"fullFence", NULL, mj_builtin_nothing},
+    {"allocateMemory0", NULL, mj_unsafe_allocate_memory},
+    {"reallocateMemory0", NULL, mj_unsafe_reallocate_memory},
+    {"freeMemory0", NULL, mj_unsafe_free_memory},
+    {"setMemory0", NULL, mj_unsafe_set_memory},
+    {"copyMemory0", NULL, mj_unsafe_copy_memory},
+    {"copySwapMemory0", NULL, mj_unsafe_copy_swap_memory},
+    {"objectFieldOffset0", NULL, object_field_offset},
+    {"objectFieldOffset1", NULL, named_field_offset},
+    {"staticFieldOffset0", NULL, static_field_offset},
+    {"staticFieldBase0", NULL, static_field_base},
+    {"arrayBaseOffset0", NULL, array_base_offset},
+    {"arrayIndexScale0", NULL, array_index_scale},
+    {"shouldBeInitialized0", NULL, should_be_initialised},
+    {"ensureClassInitialized0", NULL, ensure_initialised},
+    {"allocateInstance", NULL, allocate_instance},
+    {"defineClass0", NULL, define_class},
+    {"throwException", NULL, throw_exception},
+    {"park", NULL, park},
+    {"unpark", NULL, unpark},
+    {"getLoadAverage0", NULL, load_average},
+    {"getUncompressedObject", NULL, uncompressed_object},
+    {"writeback0", NULL, write_back},
+    {"writebackPreSync0", NULL, write_back},
+    {"writebackPostSync0", NULL, write_back},
+    {0},
+};
+/* clang-format on */
+
+static const mj_builtin_row scoped_rows[] = {
+    {"registerNatives", NULL, mj_builtin_nothing},
+    {"closeScope0", NULL, close_scope},
+    {0},
+};
+
+const mj_builtin_class mj_unsafe_builtins[] = {
+    {"jdk/internal/misc/Unsafe", unsafe_rows},
+    {"jdk/internal/misc/ScopedMemoryAccess", scoped_rows},
+    {"jdk/internal/jimage/NativeImageBuffer", mj_image_buffer_rows},
+    {"java/lang/ProcessImpl", mj_process_rows},
+    {0},
+};
