@@ -76,6 +76,7 @@ static mj_block *take_slot(mj_vm *vm, uint64_t slot_size)
         if (list) mj_span_link(list, span);
     }
     mj_block *block = span->unused;
+    MJ_ASSERT(block);
     span->unused = block->next;
     span->slots_taken++;
     if (list && !span->unused) mj_span_unlink(list, span);

@@ -181,9 +181,7 @@ static ssize_t hook_readlink(const char *path, char *target, size_t size)
     char buffer[PATH_MAX] = "";
     if (readlink(MJ_REAL(path), buffer, sizeof buffer - 1) < 0) return -1;
     if (buffer[0] == '/') mj_world_show_path(vm, path, buffer);
-    size_t length = MJ_MIN(strlen(buffer), size);
-    memcpy(target, buffer, length);
-    return (ssize_t)length;
+    return stpncpy(target, buffer, size) - target;
 }
 
 static char *hook_getcwd(char *buffer, size_t size)

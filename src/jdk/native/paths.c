@@ -45,7 +45,7 @@ static const mj_route *route_out(const mj_world *world, const char *real)
     return best;
 }
 
-/* Whether ".." from `folder` can be taken by dropping its last name: it exists only above mounts. */
+/* Whether `folder` exists only to have mounts in it. */
 static bool is_made_up(const mj_world *world, const char *folder)
 {
     const mj_route *route = route_in(world, folder);
@@ -97,6 +97,10 @@ void mj_world_show_path(mj_vm *vm, const char *via, char real[PATH_MAX])
     char path[PATH_MAX];
     const mj_route *route = make_absolute(vm->world, via, path) ? route_in(vm->world, path) : NULL;
     if (!route) return;
+    if (is_made_up(vm->world, path)) {
+        join(real, path, "");
+        return;
+    }
     if (route->is_implied || !beneath(real, route->real)) route = route_out(vm->world, real);
     if (route) join(real, join(path, route->seen, beneath(real, route->real)), "");
 }
