@@ -76,6 +76,14 @@
     X(UnsafeConstants, "jdk/internal/misc/UnsafeConstants") \
     X(InnocuousThread, "jdk/internal/misc/InnocuousThread") \
     X(Signal, "jdk/internal/misc/Signal") \
+    X(MemoryUsage, "java/lang/management/MemoryUsage") \
+    X(MemoryPoolMXBean, "java/lang/management/MemoryPoolMXBean") \
+    X(MemoryManagerMXBean, "java/lang/management/MemoryManagerMXBean") \
+    X(ThreadInfo, "java/lang/management/ThreadInfo") \
+    X(ManagementFactoryHelper, "sun/management/ManagementFactoryHelper") \
+    X(Sensor, "sun/management/Sensor") \
+    X(GcInfo, "com/sun/management/GcInfo") \
+    X(GarbageCollectorExtImpl, "com/sun/management/internal/GarbageCollectorExtImpl") \
     X(LauncherHelper, "sun/launcher/LauncherHelper")
 
 #define MJ_KNOWN_FIELDS(X) /* class, name; a static one's offset is in the mirror */ \
@@ -185,6 +193,26 @@
     X(NativeLibraries, getFromClass, "getFromClass", "()Ljava/lang/Class;") \
     X(Bits, reserveMemory, "reserveMemory", "(JJ)V") \
     X(Signal, dispatch, "dispatch", "(I)V") \
+    X(Integer, new, "<init>", "(I)V") \
+    X(MemoryUsage, new, "<init>", "(JJJJ)V") \
+    X(ThreadInfo, new, "<init>", "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ" \
+      "[Ljava/lang/StackTraceElement;[Ljava/lang/Object;[I[Ljava/lang/Object;)V") \
+    X(ManagementFactoryHelper, createMemoryPool, "createMemoryPool", \
+      "(Ljava/lang/String;ZJJ)Ljava/lang/management/MemoryPoolMXBean;") \
+    X(ManagementFactoryHelper, createMemoryManager, "createMemoryManager", \
+      "(Ljava/lang/String;)Ljava/lang/management/MemoryManagerMXBean;") \
+    X(ManagementFactoryHelper, createGarbageCollector, "createGarbageCollector", \
+      "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/management/GarbageCollectorMXBean;") \
+    X(GarbageCollectorExtImpl, createGarbageCollector, "createGarbageCollector", \
+      "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/management/GarbageCollectorMXBean;") \
+    X(GarbageCollectorExtImpl, getGcInfoBuilder, "getGcInfoBuilder", \
+      "()Lcom/sun/management/internal/GcInfoBuilder;") \
+    X(GarbageCollectorExtImpl, createGCNotification, "createGCNotification", \
+      "(JLjava/lang/String;Ljava/lang/String;Ljava/lang/String;Lcom/sun/management/GcInfo;)V") \
+    X(GcInfo, new, "<init>", "(Lcom/sun/management/internal/GcInfoBuilder;JJJ" \
+      "[Ljava/lang/management/MemoryUsage;[Ljava/lang/management/MemoryUsage;[Ljava/lang/Object;)V") \
+    X(Sensor, trigger, "trigger", "(ILjava/lang/management/MemoryUsage;)V") \
+    X(Sensor, clear, "clear", "()V") \
     X(LauncherHelper, checkAndLoadMain, "checkAndLoadMain", "(ZILjava/lang/String;)Ljava/lang/Class;") \
     X(LauncherHelper, makePlatformString, "makePlatformString", "(Z[B)Ljava/lang/String;")
 /* clang-format on */

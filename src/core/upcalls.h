@@ -79,6 +79,9 @@ void mj_libraries_switch_to(mj_vm *vm);
  * if mj_scheduler_signal was called since. It only wakes threads. */
 void mj_signals_deliver(mj_vm *vm);
 
+/* Called after each collection, once the heap's statistics have it. It only wakes threads. */
+void mj_management_after_collection(mj_vm *vm, bool full, const char *cause);
+
 /* ---- observe ---- */
 
 /* Whether a watched event passes the host's filters. */

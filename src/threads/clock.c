@@ -36,6 +36,12 @@ int64_t mj_clock_wall(mj_vm *vm)
     return vm->config.start_time * 1000000 + mj_clock_now(vm);
 }
 
+int64_t mj_thread_cpu_time(const mj_thread *t)
+{
+    uint64_t this_turn = t == t->vm->current ? mj_ticks(t->vm) - t->vm->scheduler->turn_start : 0;
+    return (int64_t)(t->ticks + this_turn) * NANOSECONDS_PER_TICK;
+}
+
 int64_t mj_clock_after(mj_vm *vm, int64_t nanoseconds)
 {
     /* A wait of a century is Java's way of saying for ever, and the clock must not jump that far. */

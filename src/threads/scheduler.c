@@ -100,7 +100,7 @@ static void run(mj_thread *t)
     mj_queue_leave(t);
     note_turn(t);
     begin_slice(t);
-    uint64_t start = mj_ticks(vm);
+    vm->scheduler->turn_start = mj_ticks(vm);
 
     mj_running_vm = vm;
     vm->current = t;
@@ -108,7 +108,7 @@ static void run(mj_thread *t)
     vm->current = NULL;
     mj_running_vm = NULL;
 
-    t->ticks += mj_ticks(vm) - start;
+    t->ticks += mj_ticks(vm) - vm->scheduler->turn_start;
     vm->scheduler->at_boundary = !vm->scheduler->event;
     if (t->state == MJ_THREAD_ENDED) mj_thread_free(t);
 }

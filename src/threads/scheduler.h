@@ -18,6 +18,7 @@ typedef struct mj_scheduler {
     const mj_event *event; /* that the thread which has just left wants returned */
     mj_event own_event;
     uint64_t last_id;       /* of the thread that ran last */
+    uint64_t turn_start;    /* the ticks when it began to */
     int64_t slice_withheld; /* the part of the current slice that lies past the budget */
     uint64_t next_poll;     /* in ticks */
     mj_random random;

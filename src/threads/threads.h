@@ -36,6 +36,9 @@ int64_t mj_clock_after(mj_vm *vm, int64_t nanoseconds);
 /* Nanoseconds since 1970, on the VM's clock. */
 int64_t mj_clock_wall(mj_vm *vm);
 
+/* The nanoseconds that a thread's ticks stand for, under either clock. */
+int64_t mj_thread_cpu_time(const mj_thread *t);
+
 /* Waits, in `queue` unless that is NULL, until mj_thread_wake or `deadline` on mj_clock_now. It keeps
  * Thread.threadStatus in step. */
 mj_wake mj_thread_wait(mj_thread *t, mj_queue *queue, mj_thread_state state, int64_t deadline);
