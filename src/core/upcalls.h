@@ -97,4 +97,7 @@ void mj_observe_first_call(mj_method *method);
  * specification describes. Returning false throws the pending exception from that bytecode. */
 bool mj_observe_probe(mj_thread *t);
 
+/* Called just before the pending exception pops t->frame, if its method has `watches`. May collect. */
+void mj_observe_unwind(mj_thread *t);
+
 #endif
