@@ -55,7 +55,10 @@ typedef enum {
 typedef struct mj_tlab {
     char *top, *limit;
     char *start, *end;
-    uint64_t allocated; /* bytes, not counting top - start */
+    uint64_t allocated;        /* bytes, not counting top - start */
+    uint64_t allocated_before; /* as of the last collection */
+    uint32_t waste_limit;      /* with no more than this left, it is given up for a new one */
+    float share;               /* the part of eden that the thread usually fills; 0 before its first buffer */
 } mj_tlab;
 
 struct mj_thread {

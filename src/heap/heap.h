@@ -40,6 +40,10 @@ mj_object *mj_array_try_new(mj_thread *t, mj_class *cls, int32_t length);
 /* Closes the buffer of a thread that is ending. Does not collect. */
 void mj_tlab_retire(mj_thread *t);
 
+/* Call this after starting to watch MJ_EVENT_ALLOC or planning a heap fault, so that the next allocation is
+ * seen. It changes nothing that Java can see, and does not collect. */
+void mj_heap_notice_watchers(mj_vm *vm);
+
 /* The bytes that a thread has allocated, exactly. */
 MJ_INLINE uint64_t mj_thread_allocated(const mj_thread *t)
 {

@@ -1,0 +1,163 @@
+/* Making objects. When a buffer has no room, this takes HotSpot's steps in HotSpot's order. */
+#include "core/event.h"
+#include "core/throw.h"
+#include "heap/collect.h"
+#include "heap/stress.h"
+#include "heap/tlab.h"
+
+enum { LONGEST_ARRAY = INT32_MAX - 2 };
+
+static const char cause[] = "Allocation Failure";
+
+static char *take(mj_thread *t, mj_space *space, size_t size)
+{
+    char *memory = mj_space_take(space, size);
+    mj_space_zero(space, memory, memory + size);
+    if (space == &t->vm->heap->old) mj_note_old_object(t->vm, memory, size);
+    t->tlab.allocated += size;
+    return memory;
+}
+
+static bool is_pretenured(const mj_vm *vm, size_t size)
+{
+    uint64_t threshold = (uint64_t)MJ_OPTION(vm, PretenureSizeThreshold);
+    return threshold && size >= threshold;
+}
+
+static bool eden_has_room(const mj_heap *heap, size_t size)
+{
+    if (size <= mj_space_free(&heap->eden)) return true;
+    uint64_t survivor = mj_space_size(&heap->from);
+    bool may_borrow = heap->is_tight && !mj_space_used(&heap->from) && size <= survivor;
+    return may_borrow && mj_space_used(&heap->eden) + size <= mj_space_size(&heap->eden) + survivor;
+}
+
+/* Room outside the thread's buffer. Until a collection has been tried, an object that could be young
+ * does not settle for the old generation. */
+static char *take_shared(mj_thread *t, size_t size, bool has_collected)
+{
+    mj_heap *heap = t->vm->heap;
+    if (mj_promotion_has_failed(heap)) return NULL;
+    if (!is_pretenured(t->vm, size)) {
+        if (eden_has_room(heap, size)) return take(t, &heap->eden, size);
+        if (!has_collected && !heap->is_tight && size <= mj_space_size(&heap->eden)) return NULL;
+    }
+    if (has_collected && size > mj_space_free(&heap->old) && size <= mj_old_room(heap))
+        mj_old_grow(heap, size);
+    return size <= mj_space_free(&heap->old) ? take(t, &heap->old, size) : NULL;
+}
+
+static char *collect_and_take(mj_thread *t, size_t size)
+{
+    if (t->vm->heap->is_tight || is_pretenured(t->vm, size))
+        mj_heap_collect(t, MJ_COLLECT_FULL, cause);
+    else
+        mj_collect_young(t, cause, size);
+    char *memory = take_shared(t, size, true);
+    if (memory) return memory;
+    mj_heap_collect(t, MJ_COLLECT_SOFT, cause);
+    return take_shared(t, size, true);
+}
+
+/* Zeroed memory, or NULL when the heap is full. */
+static char *find_room(mj_thread *t, size_t size)
+{
+    mj_stress_allocation(t);
+    char *memory = mj_tlab_take(t, size);
+    if (memory) return memory;
+    mj_moments_pass(t, size);
+    if (!mj_promotion_has_failed(t->vm->heap)) memory = mj_tlab_refill(t, size);
+    if (!memory) memory = take_shared(t, size, false);
+    return memory ? memory : collect_and_take(t, size);
+}
+
+static __attribute__((noinline)) mj_object *allocate_slowly(mj_thread *t, const mj_class *cls, size_t size,
+                                                            bool throws)
+{
+    char *memory = NULL;
+    do {
+        if (!throws || !mj_ledger_refuses(t->vm, MJ_AREA_HEAP)) memory = find_room(t, size);
+    } while (!memory && throws && mj_shortage(t, MJ_AREA_HEAP, size, "Java heap space"));
+    if (memory) ((mj_object *)memory)->class_id = mj_class_id(cls);
+    return (mj_object *)memory;
+}
+
+MJ_INLINE mj_object *allocate(mj_thread *t, const mj_class *cls, size_t size, bool throws)
+{
+    mj_object *object = mj_tlab_allocate(t, cls, size);
+    return MJ_LIKELY(object) ? object : allocate_slowly(t, cls, size, throws);
+}
+
+static MJ_COLD mj_object *raise_allocation(mj_thread *t, mj_object *object)
+{
+    MJ_SCOPE(t);
+    mj_handle handle = mj_handle_new(t, object);
+    mj_raise(t, &(mj_event){.kind = MJ_EVENT_ALLOC,
+                            .cls = mj_class_of(object),
+                            .object = handle,
+                            .size = mj_object_size(object)});
+    return mj_handle_get(handle);
+}
+
+/* Tells the host of an object, once it is whole enough for a collection to find it. */
+MJ_INLINE mj_object *announce(mj_thread *t, mj_object *object)
+{
+    return object && mj_is_watched(t->vm, MJ_EVENT_ALLOC) ? raise_allocation(t, object) : object;
+}
+
+mj_object *mj_object_new(mj_thread *t, mj_class *cls)
+{
+    if (MJ_UNLIKELY(cls->shape == MJ_SHAPE_MIRROR)) return mj_mirror_allocate(t, cls->instance_size);
+    return announce(t, allocate(t, cls, cls->instance_size, true));
+}
+
+MJ_INLINE mj_object *allocate_array(mj_thread *t, const mj_class *cls, int32_t length, bool throws)
+{
+    mj_object *array = allocate(t, cls, mj_array_size(cls, length), throws);
+    if (array) array->length = length;
+    return announce(t, array);
+}
+
+mj_object *mj_array_new(mj_thread *t, mj_class *cls, int32_t length)
+{
+    if (MJ_LIKELY(length >= 0 && length <= LONGEST_ARRAY)) return allocate_array(t, cls, length, true);
+    if (length < 0)
+        mj_throw(t, "java/lang/NegativeArraySizeException", "%d", length);
+    else /* no limit that the host raises can help, but it decides when to stop trying */
+        while (
+            mj_shortage(t, MJ_AREA_HEAP, mj_array_size(cls, length), "Requested array size exceeds VM limit"))
+            continue;
+    return NULL;
+}
+
+mj_object *mj_array_try_new(mj_thread *t, mj_class *cls, int32_t length)
+{
+    return length >= 0 && length <= LONGEST_ARRAY ? allocate_array(t, cls, length, false) : NULL;
+}
+
+mj_object *mj_primitive_array_new(mj_thread *t, char letter, int32_t length)
+{
+    return mj_array_new(t, t->vm->known.primitive_arrays[(int)letter], length);
+}
+
+mj_object *mj_mirror_allocate(mj_thread *t, size_t size)
+{
+    size = mj_align_up(size, 8);
+    mj_object *mirror = allocate(t, MJ_CLASS(t->vm, Class), size, true);
+    if (mirror) MJ_VALUE(uint32_t, mirror, Class_size) = (uint32_t)size;
+    return announce(t, mirror);
+}
+
+mj_object *mj_object_copy(mj_thread *t, mj_handle original)
+{
+    const mj_class *cls = mj_class_of(mj_handle_get(original));
+    size_t size = mj_object_size(mj_handle_get(original));
+    mj_object *copy = allocate(t, cls, size, true);
+    if (!copy) return NULL;
+    memcpy(&copy->length, &mj_handle_get(original)->length, size - MJ_HEADER_SIZE);
+    if (mj_encode(copy) < t->vm->young_floor && cls->shape != MJ_SHAPE_PRIMITIVE_ARRAY) {
+        uint8_t *first = mj_card_of(t->vm, copy), *last = mj_card_of(t->vm, (char *)copy + size - 1);
+        memset(first, MJ_CARD_DIRTY, (size_t)(last - first) + 1);
+    }
+    return announce(t, copy);
+}

@@ -1,0 +1,120 @@
+/* Pauses: which collector runs, the resizing that follows, and telling everyone.
+ *
+ * The host may run Java or collect at any event or log line, so a pause does all of its work between the
+ * two, and reads the heap's state only there. */
+#include "heap/collect.h"
+
+#include "core/event.h"
+#include "core/upcalls.h"
+#include "heap/references.h"
+#include "heap/tlab.h"
+
+/* With less than this left, the old generation is as good as full. */
+enum { LEAST_OLD_FREE = 10000 };
+
+static void begin(mj_thread *t, mj_pause *pause, mj_collect kind, const char *cause)
+{
+    mj_heap *heap = t->vm->heap;
+    *pause = (mj_pause){.number = heap->pauses++};
+    pause->collection = (mj_collection){.full = kind != MJ_COLLECT_MINOR, .cause = cause};
+    mj_log_pause_start(t, pause);
+    mj_raise(t, &(mj_event){.kind = MJ_EVENT_GC_START, .collection = &pause->collection});
+
+    pause->start = mj_clock_now(t->vm);
+    mj_heap_sample(heap, pause->before);
+    mj_tlabs_retire(heap);
+    mj_references_begin(heap, kind == MJ_COLLECT_SOFT);
+}
+
+static void count(mj_heap_statistics *statistics, const mj_pause *pause)
+{
+    int index = pause->collection.full;
+    statistics->collections[index]++;
+    statistics->pause_time[index] += pause->end - pause->start;
+    statistics->last_start[index] = pause->start;
+    statistics->last_end[index] = pause->end;
+    memcpy(statistics->before[index], pause->before, sizeof pause->before);
+    memcpy(statistics->after[index], pause->after, sizeof pause->after);
+}
+
+static void end(mj_thread *t, mj_pause *pause)
+{
+    mj_vm *vm = t->vm;
+    mj_collection *collection = &pause->collection;
+    mj_references_end(vm->heap);
+    mj_heap_sample(vm->heap, pause->after);
+    pause->end = mj_clock_now(vm);
+    collection->before = pause->before[MJ_SPACE_HEAP].used;
+    collection->after = pause->after[MJ_SPACE_HEAP].used;
+    collection->threshold = vm->heap->threshold;
+    count(&vm->heap->statistics, pause);
+    mj_ledger_note_use(vm, MJ_AREA_HEAP, collection->after);
+    uint64_t summary[] = {collection->full, collection->before, collection->after};
+    mj_vm_record(vm, summary, sizeof summary);
+
+    mj_classes_after_collection(t, collection->full);
+    mj_log_pause_end(t, pause);
+    mj_raise(t, &(mj_event){.kind = MJ_EVENT_GC_END, .collection = collection});
+}
+
+static bool can_promote(const mj_heap *heap)
+{
+    return !mj_promotion_has_failed(heap) &&
+           mj_sizing_can_promote(&heap->sizing, mj_old_room(heap), mj_young_used(heap));
+}
+
+static void resize_young(mj_heap *heap)
+{
+    mj_young_resize(heap, mj_sizing_young(heap->vm, &heap->sizing, mj_space_size(&heap->old)));
+}
+
+static void collect_full(mj_thread *t, mj_collect kind, const char *cause)
+{
+    mj_heap *heap = t->vm->heap;
+    mj_pause pause;
+    begin(t, &pause, kind, cause);
+    mj_mark(heap);
+    mj_classes_unload_unmarked(t->vm);
+    mj_compact(heap, &pause);
+    mj_old_resize(heap, mj_sizing_old(t->vm, &heap->sizing, mj_space_size(&heap->old),
+                                      mj_space_used(&heap->old), heap->promotion_growth));
+    heap->promotion_growth = 0;
+    resize_young(heap);
+    heap->is_tight = mj_space_used(&heap->eden) && !can_promote(heap);
+    end(t, &pause);
+}
+
+/* Returns whether the old generation took what was promoted. */
+static bool copy_and_promote(mj_heap *heap, mj_pause *pause)
+{
+    mj_copy_young(heap, &pause->collection);
+    pause->has_aged = true;
+    heap->threshold = mj_sizing_threshold(heap->vm, mj_space_size(&heap->from), pause->collection.ages);
+    uint64_t size = mj_space_size(&heap->old), used = mj_space_used(&heap->old);
+    if (used > size) mj_old_grow(heap, used - size);
+    heap->promotion_growth = mj_space_size(&heap->old) - size;
+    return !mj_promotion_has_failed(heap);
+}
+
+void mj_collect_young(mj_thread *t, const char *cause, uint64_t wanted)
+{
+    mj_heap *heap = t->vm->heap;
+    mj_pause pause;
+    begin(t, &pause, MJ_COLLECT_MINOR, cause);
+    uint64_t room = mj_old_room(heap);
+    heap->is_tight = !can_promote(heap) || !copy_and_promote(heap, &pause);
+    mj_sizing_note_promotion(&heap->sizing, MJ_MIN(pause.collection.promoted, room));
+    bool needs_full = heap->is_tight || heap->promotion_growth || wanted > mj_space_free(&heap->eden) ||
+                      mj_space_free(&heap->old) < LEAST_OLD_FREE;
+    if (!needs_full) resize_young(heap);
+    end(t, &pause);
+    if (needs_full) collect_full(t, MJ_COLLECT_FULL, cause);
+}
+
+void mj_heap_collect(mj_thread *t, mj_collect kind, const char *cause)
+{
+    if (kind == MJ_COLLECT_MINOR)
+        mj_collect_young(t, cause, 0);
+    else
+        collect_full(t, kind, cause);
+}

@@ -1,0 +1,149 @@
+/* Sliding compaction, in one pass over the live objects.
+ *
+ * An object's position is the number of live words before it, through old, eden and the survivor in that
+ * order. A table gives it for each block and a count of mark bits gives the rest, so no object holds a
+ * forwarding address and no dead one is read. Positions before the split are in old, and the rest in eden. */
+#include "heap/collect.h"
+
+#include "core/upcalls.h"
+#include "heap/walk.h"
+
+/* Every x86-64 processor since 2008 counts bits in one instruction, but compilers do not assume so. */
+#ifdef __x86_64__
+#define COUNTS_BITS __attribute__((target("popcnt")))
+#else
+#define COUNTS_BITS
+#endif
+
+enum { SOURCE_COUNT = 3 };
+
+typedef struct plan {
+    mj_vm *vm;
+    mj_ref old_start, eden_start, young_floor;
+    mj_ref first_moved; /* below it everything is live, and stays */
+    uint32_t split, total;
+} plan;
+
+MJ_INLINE uint32_t position_of(const mj_vm *vm, mj_ref ref)
+{
+    uint64_t before = ((uint64_t)1 << ref % MJ_BLOCK_WORDS) - 1;
+    size_t block = ref >> MJ_BLOCK_SHIFT;
+    return mj_block_offsets(vm)[block] + (uint32_t)__builtin_popcountll(mj_mark_bits(vm)[block] & before);
+}
+
+MJ_INLINE mj_ref destination(const plan *p, uint32_t position)
+{
+    return position + (position < p->split ? p->old_start : p->eden_start - p->split);
+}
+
+/* The first word from `ref` on that is live, or dead, as `is_live` asks; `end` if there is none before it. */
+MJ_INLINE mj_ref find_word(const mj_vm *vm, mj_ref ref, mj_ref end, bool is_live)
+{
+    for (; ref < end; ref = (ref | (MJ_BLOCK_WORDS - 1)) + 1) {
+        uint64_t bits = mj_mark_bits(vm)[ref >> MJ_BLOCK_SHIFT];
+        bits = (is_live ? bits : ~bits) >> ref % MJ_BLOCK_WORDS;
+        if (bits) return MJ_MIN(ref + (mj_ref)__builtin_ctzll(bits), end);
+    }
+    return end;
+}
+
+/* Fills in a space's block offsets from `position` on, and returns the position after it. */
+static COUNTS_BITS uint32_t count_live(const mj_vm *vm, const mj_space *space, uint32_t position)
+{
+    for (size_t block = mj_block_from(space->start), end = mj_block_from(space->top); block < end; block++) {
+        mj_block_offsets(vm)[block] = position;
+        position += (uint32_t)__builtin_popcountll(mj_mark_bits(vm)[block]);
+    }
+    return position;
+}
+
+/* The position of the first object that would end past `room`. It is in this space, which starts at
+ * `position`. */
+static uint32_t find_split(const mj_vm *vm, const mj_space *space, uint32_t position, uint32_t room)
+{
+    for (mj_ref ref = mj_ref_at(space->start);;) {
+        ref = find_word(vm, ref, mj_ref_at(space->top), true);
+        uint32_t words = (uint32_t)(mj_object_size(mj_object_at(vm, ref)) / 8);
+        if (position + words > room) return position;
+        position += words;
+        ref += words;
+    }
+}
+
+static plan make_plan(const mj_heap *heap, mj_space *const sources[SOURCE_COUNT])
+{
+    mj_vm *vm = heap->vm;
+    plan p = {vm, mj_ref_at(heap->old.start), mj_ref_at(heap->eden.start), vm->young_floor, 0, 0, 0};
+    uint32_t room = (uint32_t)(mj_space_size(&heap->old) / 8);
+    for (int i = 0; i < SOURCE_COUNT; i++) {
+        uint32_t start = p.total;
+        p.total = count_live(vm, sources[i], start);
+        if (start <= room) p.split = p.total <= room ? p.total : find_split(vm, sources[i], start, room);
+    }
+    p.first_moved =
+        find_word(vm, p.old_start, MJ_MIN(mj_ref_at(heap->old.top), p.old_start + p.split), false);
+    return p;
+}
+
+MJ_INLINE bool forward(const plan *p, mj_ref *slot)
+{
+    if (*slot < p->first_moved) return false;
+    *slot = destination(p, position_of(p->vm, *slot));
+    return true;
+}
+
+static COUNTS_BITS void adjust_root(mj_ref *slot, void *context)
+{
+    forward(context, slot);
+}
+
+MJ_INLINE void adjust_field(mj_ref *slot, void *context)
+{
+    const plan *p = context;
+    if (forward(p, slot) && MJ_UNLIKELY(*slot >= p->young_floor)) *mj_card_of(p->vm, slot) = MJ_CARD_DIRTY;
+}
+
+/* Moves a space's live objects from `position` on, and returns the position after them. */
+static COUNTS_BITS uint32_t slide(plan p, const mj_space *space, uint32_t position)
+{
+    mj_ref ref = mj_ref_at(space->start), end = mj_ref_at(space->top);
+    while ((ref = find_word(p.vm, ref, end, true)) < end) {
+        for (mj_ref run_end = find_word(p.vm, ref, end, false); ref < run_end;) {
+            mj_object *object = mj_object_at(p.vm, ref);
+            mj_object *moved = mj_object_at(p.vm, destination(&p, position));
+            __builtin_prefetch((char *)object + 1024);
+            if (moved != object) {
+                size_t size = mj_object_size(object);
+                mj_move_object((char *)moved, (char *)object, size);
+                if (position < p.split) mj_note_old_object(p.vm, (char *)moved, size);
+            }
+            uint32_t words = (uint32_t)(mj_object_visit_all(moved, adjust_field, &p) / 8);
+            position += words;
+            ref += words;
+        }
+    }
+    return position;
+}
+
+void mj_compact(mj_heap *heap, mj_pause *pause)
+{
+    mj_vm *vm = heap->vm;
+    pause->phase_ends[0] = mj_clock_now(vm);
+    mj_space *const sources[SOURCE_COUNT] = {&heap->old, &heap->eden, &heap->from};
+    plan p = make_plan(heap, sources);
+    pause->phase_ends[1] = mj_clock_now(vm);
+    mj_heap_visit_roots(vm, MJ_ROOTS_ALL, adjust_root, &p);
+    pause->phase_ends[2] = mj_clock_now(vm);
+
+    memset(mj_card_of(vm, heap->old.start), MJ_CARD_CLEAN,
+           mj_block_from(heap->old.top) - mj_block_from(heap->old.start));
+    uint32_t old_live = slide(p, &heap->old, 0);
+    slide(p, &heap->from, slide(p, &heap->eden, old_live));
+    pause->collection.promoted = (uint64_t)(p.split - MJ_MIN(p.split, old_live)) * 8;
+
+    for (int i = 0; i < SOURCE_COUNT; i++) mj_space_clear_marks(vm, sources[i]);
+    mj_space_set_top(heap, &heap->old, heap->old.start + (size_t)p.split * 8);
+    mj_space_set_top(heap, &heap->eden, heap->eden.start + (size_t)(p.total - p.split) * 8);
+    mj_space_set_top(heap, &heap->from, heap->from.start);
+    pause->phase_ends[3] = mj_clock_now(vm);
+}

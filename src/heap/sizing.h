@@ -1,0 +1,44 @@
+/* Serial's sizing policy: how large each space should be, and when objects and collections move up a
+ * generation. It is arithmetic on sizes and options, and touches no object. */
+#ifndef MJ_HEAP_SIZING_H
+#define MJ_HEAP_SIZING_H
+
+#include "core/vm.h"
+
+/* The young generation is eden and both survivor spaces. */
+typedef struct mj_generations {
+    uint64_t young, old;
+} mj_generations;
+
+typedef struct mj_sizing {
+    mj_generations initial, max;
+    uint64_t shrink_percent; /* of the excess that the next full collection may give back */
+    uint64_t promotions;     /* minor collections that the two averages have seen */
+    double promoted_average, promoted_deviation;
+} mj_sizing;
+
+/* The old generation grows and shrinks by no less than this. */
+#define MJ_LEAST_RESIZE (192 * MJ_KB)
+
+/* Checks the options, and writes the sizes that it chooses back into them. */
+bool mj_sizing_init(mj_vm *vm, mj_sizing *sizing, mj_error *error);
+
+/* One survivor space of a young generation of this size. */
+uint64_t mj_sizing_survivor(const mj_vm *vm, uint64_t young);
+
+/* The bytes that should stay in a survivor space, and the tenuring threshold that aims at them. */
+uint64_t mj_sizing_desired_survivors(const mj_vm *vm, uint64_t survivor);
+int mj_sizing_threshold(const mj_vm *vm, uint64_t survivor, const uint64_t ages[MJ_MAX_AGE + 1]);
+
+void mj_sizing_note_promotion(mj_sizing *sizing, uint64_t promoted);
+
+/* The promotion guarantee: whether a minor collection is likely to find room for what it promotes. */
+bool mj_sizing_can_promote(const mj_sizing *sizing, uint64_t old_room, uint64_t young_used);
+
+/* The old generation's size after a full collection. `growth` is what promotion has just added to it. */
+uint64_t mj_sizing_old(const mj_vm *vm, mj_sizing *sizing, uint64_t size, uint64_t used, uint64_t growth);
+
+/* The young generation's size beside an old one of this size. */
+uint64_t mj_sizing_young(const mj_vm *vm, const mj_sizing *sizing, uint64_t old);
+
+#endif
