@@ -182,8 +182,8 @@ jobject mj_jni_ToReflectedField(JNIEnv *env, jclass mirror, jfieldID field, jboo
 
 static bool register_native(mj_thread *t, const mj_class *cls, const JNINativeMethod *row)
 {
-    mj_method *method = NULL;
-    for (const mj_class *each = cls; each && !method; each = each->super)
+    mj_method *method = mj_class_method_named(cls, row->name, row->signature);
+    for (const mj_class *each = cls->super; each && !method; each = each->super)
         method = mj_class_method_named(each, row->name, row->signature);
     if (method && method->access & MJ_ACC_NATIVE) {
         mj_jni_set_function(method, row->fnPtr);

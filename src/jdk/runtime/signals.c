@@ -54,18 +54,11 @@ static void give_back(int number)
     taken &= ~bit_of(number);
 }
 
-/* So that a write to a closed pipe, or past a limit, is an IOException. */
-static bool is_always_caught(int number)
-{
-    return number == SIGPIPE || number == SIGXFSZ || number == SIGQUIT;
-}
-
 void mj_signals_init(mj_vm *vm)
 {
     if (vm->config.fixed_world || listener) return;
     listener = vm;
-    for (int number = 1; number < NSIG; number++)
-        if (is_always_caught(number)) take(number);
+    take(SIGQUIT);
 }
 
 void mj_signals_close(mj_vm *vm)
@@ -111,7 +104,7 @@ void mj_signals_deliver(mj_vm *vm)
     /* A program that has used up its threads must still be stoppable. */
     uint64_t pending = __atomic_exchange_n(&runtime->pending_signals, 0, __ATOMIC_SEQ_CST);
     for (int number = 1; listener == vm && number < NSIG; number++) {
-        if (!(pending & bit_of(number)) || is_always_caught(number)) continue;
+        if (!(pending & bit_of(number)) || number == SIGQUIT) continue;
         give_back(number);
         raise(number);
     }
@@ -155,7 +148,7 @@ MJ_EXPORT intptr_t JVM_RegisterSignal(jint number, intptr_t handler)
     if (listener == vm && stays_ignored(number)) return IGNORED;
     intptr_t replaced = vm->runtime->signal_handlers[number];
     vm->runtime->signal_handlers[number] = handler;
-    if (listener != vm || is_always_caught(number)) return replaced;
+    if (listener != vm) return replaced;
     if (handler == BY_DEFAULT)
         give_back(number);
     else
