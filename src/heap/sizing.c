@@ -64,15 +64,15 @@ static uint64_t default_initial(const mj_vm *vm, uint64_t max)
 /* The young generation of a heap: as asked, or else by NewRatio. It always leaves the old one something. */
 static uint64_t young_of(const mj_vm *vm, uint64_t heap, uint64_t asked)
 {
-    uint64_t least = SIZE(NewSize) ? SIZE(NewSize) : BASE_YOUNG;
-    uint64_t young = asked ? asked : MJ_MAX(heap / (SIZE(NewRatio) + 1), least);
+    uint64_t young = asked ? asked : MJ_MAX(heap / (SIZE(NewRatio) + 1), SIZE(NewSize));
     return clamp(mj_align_down(young, SPACE_UNIT), LEAST_YOUNG, heap - SPACE_UNIT);
 }
 
 static void divide(const mj_vm *vm, mj_sizing *sizing, uint64_t initial, uint64_t max)
 {
     uint64_t max_young = young_of(vm, max, SIZE(MaxNewSize) ? MJ_MAX(SIZE(MaxNewSize), SIZE(NewSize)) : 0);
-    uint64_t young = MJ_MIN(young_of(vm, initial, SIZE(NewSize)), max_young);
+    uint64_t asked = SIZE(NewSize) ? SIZE(NewSize) : MJ_MAX(young_of(vm, initial, 0), BASE_YOUNG);
+    uint64_t young = MJ_MIN(young_of(vm, initial, asked), max_young);
     if (initial == max) young = max_young = SIZE(NewSize) ? young : max_young;
     uint64_t old = MJ_MIN(initial - young, max - max_young);
     sizing->initial = (mj_generations){initial - old, old};

@@ -13,7 +13,8 @@ MJ_INLINE void mj_slots_visit(mj_ref *slot, size_t count, uintptr_t low, uintptr
                               mj_slot_visitor *visit, void *context)
 {
     mj_ref *end = (mj_ref *)MJ_MIN((uintptr_t)(slot + count), high);
-    for (slot = (mj_ref *)MJ_MAX((uintptr_t)slot, low); slot < end; slot++) visit(slot, context);
+    if ((uintptr_t)slot < low) slot = (mj_ref *)low;
+    for (; slot < end; slot++) visit(slot, context);
 }
 
 /* Visits an object's strong slots whose addresses are from `low` up to `high`, and returns its size.
