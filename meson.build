@@ -27,11 +27,13 @@ vm_dependencies = [
 public_headers = include_directories('include')
 
 vm_sources = []
+vm_objects = []
 foreach folder : ['base', 'classfile', 'core', 'heap', 'offheap', 'classes', 'threads', 'interp', 'jdk', 'observe']
   subdir('src' / folder)
 endforeach
 
 vm = static_library('moonjar', vm_sources,
+  objects: vm_objects,
   include_directories: [public_headers, include_directories('src')],
   dependencies: vm_dependencies)
 

@@ -61,11 +61,16 @@ bool mj_exception_is(const mj_thread *t, mj_known_class_id id)
     return cls && mj_is_instance(mj_decode(t->vm, t->exception), cls);
 }
 
-bool mj_shortage(mj_thread *t, mj_area area, uint64_t size, const char *message)
+bool mj_report_shortage(mj_thread *t, mj_area area, uint64_t size, const char *message)
 {
     uint64_t raises = t->vm->ledger.limits_raised;
     mj_raise(t, &(mj_event){.kind = MJ_EVENT_OOM, .area = area, .size = size, .message = message});
-    if (t->vm->ledger.limits_raised != raises) return true;
+    return t->vm->ledger.limits_raised != raises;
+}
+
+bool mj_shortage(mj_thread *t, mj_area area, uint64_t size, const char *message)
+{
+    if (mj_report_shortage(t, area, size, message)) return true;
     mj_throwable_throw_shortage(t, area, message);
     return false;
 }
@@ -73,6 +78,7 @@ bool mj_shortage(mj_thread *t, mj_area area, uint64_t size, const char *message)
 bool mj_stack_overflow(mj_thread *t)
 {
     mj_ledger_note_use(t->vm, MJ_AREA_STACK, t->stack_size);
-    if (mj_shortage(t, MJ_AREA_STACK, 0, NULL)) mj_throwable_throw_shortage(t, MJ_AREA_STACK, NULL);
+    mj_report_shortage(t, MJ_AREA_STACK, 0, NULL);
+    mj_throwable_throw_shortage(t, MJ_AREA_STACK, NULL);
     return false;
 }

@@ -47,6 +47,9 @@ bool mj_exception_is(const mj_thread *t, mj_known_class_id id);
  * with `message` (NULL for a stack overflow), and returns false. */
 MJ_COLD bool mj_shortage(mj_thread *t, mj_area area, uint64_t size, const char *message);
 
+/* Only the first half of that, for a shortage whose error the class library throws. */
+MJ_COLD bool mj_report_shortage(mj_thread *t, mj_area area, uint64_t size, const char *message);
+
 /* Throws StackOverflowError, as a shortage. A stack cannot be enlarged, so there is no second try. */
 MJ_COLD bool mj_stack_overflow(mj_thread *t);
 

@@ -1,0 +1,116 @@
+/* Handlers for fields, arrays, allocation, casts and monitors. Part of mj_interpret. */
+/* clang-format off */
+
+/* Each kind of place declares `place` as the address of its `type`. */
+#define FIELD(type) OBJECT(object, b); type *place = &MJ_AT(type, object, ip->c)
+#define STATIC(type) type *place = &MJ_AT(type, mj_object_at(vm, *(mj_handle)ip->pointer), ip->b)
+#define ELEMENT(type) \
+    OBJECT(array, b); \
+    uint32_t index = (uint32_t)SLOT(c).i; \
+    if (MJ_UNLIKELY(index >= (uint32_t)array->length)) goto bad_index; \
+    type *place = &MJ_ELEMENTS(type, array)[index]
+
+#define READ(name, PLACE, type, T) OP(name) { PLACE(type); SET_##T(*place); NEXT(); }
+#define READS(PLACE) \
+    READ(GET_##PLACE##_BYTE, PLACE, int8_t, INT) \
+    READ(GET_##PLACE##_CHAR, PLACE, uint16_t, INT) \
+    READ(GET_##PLACE##_SHORT, PLACE, int16_t, INT) \
+    READ(GET_##PLACE##_32, PLACE, int32_t, INT) \
+    READ(GET_##PLACE##_64, PLACE, int64_t, LONG)
+
+#define WRITE(name, PLACE, type, value) OP(name) { PLACE(type); *place = (type)(value); NEXT(); }
+#define WIDE_WRITES(PLACE) \
+    WRITE(PUT_##PLACE##_16, PLACE, int16_t, SLOT(a).i) \
+    WRITE(PUT_##PLACE##_32, PLACE, int32_t, SLOT(a).i) \
+    WRITE(PUT_##PLACE##_64, PLACE, int64_t, SLOT(a).j)
+#define WRITES(PLACE) \
+    WRITE(PUT_##PLACE##_BOOLEAN, PLACE, int8_t, SLOT(a).i & 1) \
+    WRITE(PUT_##PLACE##_8, PLACE, int8_t, SLOT(a).i) \
+    WIDE_WRITES(PLACE) \
+    OP(PUT_##PLACE##_REF) { PLACE(mj_ref); mj_store_unwatched(vm, place, SLOT(a).ref); NEXT(); }
+
+READS(FIELD)
+READS(STATIC)
+READS(ELEMENT)
+WRITES(FIELD)
+WRITES(STATIC)
+WIDE_WRITES(ELEMENT)
+
+/* bastore serves arrays of booleans too. */
+WRITE(PUT_ELEMENT_8, ELEMENT, int8_t, SLOT(a).i & (CLASS_OF(array) == vm->known.primitive_arrays['Z'] ? 1 : -1))
+
+OP(PUT_ELEMENT_REF) {
+    ELEMENT(mj_ref);
+    mj_ref value = SLOT(a).ref;
+    if (value) {
+        const mj_class *stored = CLASS_OF(mj_object_at(vm, value));
+        if (MJ_UNLIKELY(!mj_class_is_subtype(stored, CLASS_OF(array)->component))) FAULT(mj_fault_store(t, stored));
+    }
+    mj_store_unwatched(vm, place, value);
+    NEXT();
+}
+
+bad_index:
+    FAULT(mj_fault_index(t, SLOT(c).i, mj_object_at(vm, SLOT(b).ref)->length));
+
+OP(ARRAY_LENGTH) { OBJECT(array, b); SET_INT(array->length); NEXT(); }
+
+OP(NEW) {
+    mj_class *cls = AT_OFFSET(mj_class, ip->c);
+    mj_object *object = mj_tlab_allocate(t, cls, (uint32_t)ip->d);
+    if (MJ_UNLIKELY(!object)) TRY(object = mj_object_new(t, cls));
+    SLOT(a).bits = mj_encode(object);
+    NEXT();
+}
+
+OP(NEW_ARRAY) {
+    mj_class *cls = AT_OFFSET(mj_class, ip->c);
+    int32_t length = SLOT(b).i;
+    mj_object *array = MJ_LIKELY(length >= 0) ? mj_tlab_allocate(t, cls, mj_array_size(cls, length)) : NULL;
+    if (MJ_LIKELY(array))
+        array->length = length;
+    else
+        TRY(array = mj_array_new(t, cls, length));
+    SLOT(a).bits = mj_encode(array);
+    NEXT();
+}
+
+OP(NEW_MULTI_ARRAY) {
+    mj_object *array;
+    TRY(array = new_multi_array(t, AT_OFFSET(mj_class, ip->c), &SLOT(b), ip->d));
+    SLOT(a).bits = mj_encode(array);
+    NEXT();
+}
+
+OP(CHECK_CAST)
+    if (MJ_UNLIKELY(SLOT(b).ref && !is_instance(vm, SLOT(b).ref, ip->c)))
+        FAULT(mj_fault_cast(t, CLASS_OF(mj_object_at(vm, SLOT(b).ref)), AT_OFFSET(mj_class, ip->c)));
+    NEXT();
+
+OP(INSTANCE_OF) SET_INT(is_instance(vm, SLOT(b).ref, ip->c)); NEXT();
+
+#define LOCK(object) if (MJ_UNLIKELY(!mj_monitor_enter_quickly(t, fp, object))) TRY(mj_monitor_enter(t, object))
+
+OP(LOCK) { OBJECT(object, b); LOCK(object); NEXT(); }
+OP(LOCK_CLASS) { mj_object *mirror = mj_mirror(fp->method->holder); LOCK(mirror); NEXT(); }
+
+OP(UNLOCK) {
+    OBJECT(object, b);
+    if (MJ_LIKELY(mj_monitor_exit_quickly(t, object))) NEXT();
+    if (mj_monitor_owner(object) != t) FAULT(mj_fault_monitor(t));
+    mj_monitor_exit(t, object);
+    NEXT();
+}
+
+OP(UNLOCK_FRAME) {
+    size_t exited = may_hold_lock(t, fp) && mj_innermost_lock(t)->frame &&
+                    mj_monitor_exit_quickly(t, mj_object_at(vm, mj_innermost_lock(t)->object));
+    if (MJ_UNLIKELY(may_hold_lock(t, fp))) exited += mj_monitors_exit_frame(t, fp);
+    if (MJ_UNLIKELY(exited != (size_t)ip->b)) FAULT(mj_fault_monitor(t));
+    NEXT();
+}
+
+OP(REGISTER_FINALIZER)
+    if (CLASS_OF(mj_object_at(vm, SLOT(b).ref))->has_finalizer)
+        TRY(mj_call_known(t, MJ_METHOD_Finalizer_register, NULL, &SLOT(b).ref));
+    NEXT();

@@ -1,0 +1,73 @@
+/* Handlers for moves, arithmetic and conversions. Part of mj_interpret. */
+/* clang-format off */
+
+OP(MOVE) SLOT(a) = SLOT(b); NEXT();
+OP(MOVE_TWO) SLOT(a) = SLOT(b); SLOT(c) = SLOT(d); NEXT();
+OP(MOVE_AND_CONSTANT) SLOT(a) = SLOT(b); SLOT(c).bits = int_bits(ip->d); NEXT();
+OP(CONSTANT) SLOT(a) = ip->number; NEXT();
+OP(LOAD_ROOT) SLOT(a).bits = *(mj_handle)ip->pointer; NEXT();
+
+/* `expression` is of the slots x and y. */
+#define BINARY_WITH(name, T, right, expression) \
+    OP(name) { const mj_slot *x = &SLOT(b), *y = &(right); SET_##T(expression); NEXT(); }
+#define BINARY(T, name, expression) \
+    BINARY_WITH(T##_##name, T, SLOT(c), expression) \
+    BINARY_WITH(T##_##name##_CONSTANT, T, ip->number, expression)
+#define UNARY(name, T, expression) \
+    OP(name) { const mj_slot *x = &SLOT(b); SET_##T(expression); NEXT(); }
+
+#define NUMERIC(T, v) \
+    BINARY(T, ADD, x->v + y->v) \
+    BINARY(T, SUBTRACT, x->v - y->v) \
+    BINARY(T, MULTIPLY, x->v * y->v) \
+    UNARY(T##_NEGATE, T, -x->v)
+
+/* The most negative number over -1 traps in C, and wraps in Java. */
+#define DIVISION(T, name, v, operator, by_minus_one) \
+    OP(T##_##name) { \
+        const mj_slot *x = &SLOT(b), *y = &SLOT(c); \
+        if (MJ_UNLIKELY(y->v == 0)) goto division_by_zero; \
+        SET_##T(MJ_UNLIKELY(y->v == -1) ? (by_minus_one) : x->v operator y->v); \
+        NEXT(); \
+    } \
+    BINARY_WITH(T##_##name##_CONSTANT, T, ip->number, x->v operator y->v)
+
+#define INTEGRAL(T, v, signed_type, unsigned_type, last_bit) \
+    NUMERIC(T, v) \
+    DIVISION(T, DIVIDE, v, /, -x->v) \
+    DIVISION(T, REMAINDER, v, %, 0) \
+    BINARY(T, AND, x->v & y->v) \
+    BINARY(T, OR, x->v | y->v) \
+    BINARY(T, XOR, x->v ^ y->v) \
+    BINARY(T, SHIFT_LEFT, (signed_type)((unsigned_type)x->v << (y->i & (last_bit)))) \
+    BINARY(T, SHIFT_RIGHT, x->v >> (y->i & (last_bit))) \
+    BINARY(T, SHIFT_UNSIGNED, (signed_type)((unsigned_type)x->v >> (y->i & (last_bit))))
+
+#define FLOATING(T, v, remainder) \
+    NUMERIC(T, v) \
+    BINARY(T, DIVIDE, x->v / y->v) \
+    BINARY(T, REMAINDER, remainder(x->v, y->v)) \
+    BINARY_WITH(T##_COMPARE_LOW, INT, SLOT(c), x->v > y->v ? 1 : x->v == y->v ? 0 : -1) \
+    BINARY_WITH(T##_COMPARE_HIGH, INT, SLOT(c), x->v < y->v ? -1 : x->v == y->v ? 0 : 1)
+
+INTEGRAL(INT, i, int32_t, uint32_t, 31)
+INTEGRAL(LONG, j, int64_t, uint64_t, 63)
+FLOATING(FLOAT, f, fmodf)
+FLOATING(DOUBLE, d, fmod)
+BINARY_WITH(LONG_COMPARE, INT, SLOT(c), (x->j > y->j) - (x->j < y->j))
+
+UNARY(INT_TO_LONG, LONG, x->i)
+UNARY(INT_TO_FLOAT, FLOAT, (float)x->i)
+UNARY(INT_TO_DOUBLE, DOUBLE, x->i)
+UNARY(LONG_TO_INT, INT, (int32_t)x->j)
+UNARY(LONG_TO_FLOAT, FLOAT, (float)x->j)
+UNARY(LONG_TO_DOUBLE, DOUBLE, (double)x->j)
+UNARY(FLOAT_TO_INT, INT, to_int(x->f))
+UNARY(FLOAT_TO_LONG, LONG, to_long(x->f))
+UNARY(FLOAT_TO_DOUBLE, DOUBLE, x->f)
+UNARY(DOUBLE_TO_INT, INT, to_int(x->d))
+UNARY(DOUBLE_TO_LONG, LONG, to_long(x->d))
+UNARY(DOUBLE_TO_FLOAT, FLOAT, (float)x->d)
+UNARY(INT_TO_BYTE, INT, (int8_t)x->i)
+UNARY(INT_TO_CHAR, INT, (uint16_t)x->i)
+UNARY(INT_TO_SHORT, INT, (int16_t)x->i)
