@@ -112,6 +112,7 @@
     X(AbstractOwnableSynchronizer, exclusiveOwnerThread) \
     X(Buffer, address) X(Buffer, capacity) \
     X(Bits, MAX_MEMORY) X(Bits, RESERVED_MEMORY) X(Bits, TOTAL_CAPACITY) \
+    X(UnsafeConstants, ADDRESS_SIZE0) X(UnsafeConstants, PAGE_SIZE) X(UnsafeConstants, UNALIGNED_ACCESS) \
     X(AtomicLong, value) \
     X(Reference, referent) X(Reference, next) X(Reference, discovered) \
     X(SoftReference, timestamp) X(SoftReference, clock) \

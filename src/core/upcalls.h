@@ -84,6 +84,8 @@ void mj_management_after_collection(mj_vm *vm, bool full, const char *cause);
 
 /* ---- observe ---- */
 
+void mj_observer_init(mj_vm *vm);
+
 /* Whether a watched event passes the host's filters. */
 bool mj_observe_accepts(mj_thread *t, const mj_event *event);
 

@@ -48,6 +48,7 @@ struct mj_vm {
     struct mj_world *world;         /* src/jdk/native */
     struct mj_jni *jni;             /* src/jdk/jni */
     struct mj_runtime *runtime;     /* src/jdk/runtime */
+    struct mj_builtins *builtins;   /* src/jdk */
     struct mj_launch *launch;       /* src/jdk */
     struct mj_observer *observer;
 };

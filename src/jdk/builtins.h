@@ -46,6 +46,11 @@ extern const mj_builtin_class mj_reflect_builtins[]; /* jdk/reflect */
 extern const mj_builtin_class mj_runtime_builtins[]; /* jdk/runtime */
 extern const mj_builtin_class mj_unsafe_builtins[];  /* jdk/unsafe */
 
+/* jdk/intrinsics lists its own in the same way. */
+extern const mj_builtin_class mj_lang_intrinsics[];
+
+void mj_builtins_init(mj_vm *vm);
+
 /* For registerNatives and its like, whose work the tables above do. */
 bool mj_builtin_nothing(mj_thread *t, mj_slot *args, mj_slot *result);
 

@@ -88,7 +88,7 @@ static bool list_rules(mj_thread *t, mj_handle directives, reach wanted, uint32_
 MJ_EXPORT mj_handle JVM_AssertionStatusDirectives(JNIEnv *env, mj_handle ignored)
 {
     MJ_ENTER_VM(env);
-    mj_handle directives = mj_local_ref(t, mj_known_instance_new(t, MJ_KNOWN_AssertionStatusDirectives));
+    mj_handle directives = mj_local_ref(t, mj_known_object_new(t, MJ_KNOWN_AssertionStatusDirectives));
     if (!directives) return NULL;
     for (const char *const *option = t->vm->config.assertions; *option; option++)
         if (parse(*option).reach == FOR_USER)

@@ -107,7 +107,7 @@ MJ_EXPORT mj_handle JVM_GetStackAccessControlContext(JNIEnv *env, mj_handle cls)
     } else if (is_privileged && !*privileged_context) {
         return NULL;
     }
-    mj_object *context = mj_known_instance_new(t, MJ_KNOWN_AccessControlContext);
+    mj_object *context = mj_known_object_new(t, MJ_KNOWN_AccessControlContext);
     if (!context) return NULL;
     MJ_SET(context, AccessControlContext_context, mj_handle_get(domains));
     MJ_SET(context, AccessControlContext_privilegedContext, mj_handle_get(privileged_context));

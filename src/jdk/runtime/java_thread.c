@@ -6,7 +6,7 @@
 #include "classes/strings.h"
 #include "core/event.h"
 #include "heap/heap.h"
-#include "jdk/runtime/trace.h"
+#include "jdk/runtime/backtrace.h"
 #include "threads/threads.h"
 
 enum { NORMAL_PRIORITY = 5 };
@@ -61,7 +61,7 @@ bool mj_java_thread_attach(mj_thread *t, mj_handle group, const char *name)
     if (is_first) note_system_group(t->vm, mj_handle_get(group));
     if (!group) group = t->vm->runtime->system_group;
     mj_handle string = mj_local_ref(t, mj_string_new(t, name));
-    mj_handle object = string ? mj_local_ref(t, mj_known_instance_new(t, MJ_KNOWN_Thread)) : NULL;
+    mj_handle object = string ? mj_local_ref(t, mj_known_object_new(t, MJ_KNOWN_Thread)) : NULL;
     if (!object) return false;
 
     /* The constructor copies from the current thread, which is this one. */
@@ -243,9 +243,9 @@ static bool dump_thread(mj_thread *t, mj_handle threads, mj_handle stacks, int32
     const mj_object *object = mj_array_load(mj_handle_get(threads), index);
     const mj_thread *target = object ? mj_thread_of_object(object) : NULL;
     if (!target) return true;
-    mj_trace trace = mj_trace_capture(t, target->frame, SIZE_MAX, true);
-    const mj_object *elements = mj_trace_elements(t, &trace);
-    mj_trace_free(t->vm, &trace);
+    mj_backtrace trace = mj_backtrace_capture(t, target->frame, SIZE_MAX, true);
+    const mj_object *elements = mj_backtrace_elements(t, &trace);
+    mj_backtrace_free(t->vm, &trace);
     mj_array_store(mj_handle_get(stacks), index, elements);
     return elements != NULL;
 }

@@ -22,26 +22,13 @@ void mj_runtime_halt(mj_thread *t, int exit_code)
     mj_scheduler_end(t, MJ_OUTCOME_EXIT, exit_code);
 }
 
-mj_object *mj_known_array_new(mj_thread *t, mj_known_class_id component, size_t length)
-{
-    mj_class *cls = mj_known_class(t, component);
-    if (cls) cls = mj_class_array_of(t, cls);
-    return cls ? mj_array_new(t, cls, (int32_t)length) : NULL;
-}
-
 mj_object *mj_known_array_from_scope(mj_thread *t, mj_known_class_id component, mj_scope first)
 {
     size_t count = (size_t)(t->handles_top - first);
-    mj_object *array = mj_known_array_new(t, component, count);
+    mj_object *array = mj_known_array_new(t, component, (int32_t)count);
     if (array) mj_store_many(array, MJ_ARRAY_BASE, first, count);
     mj_scope_close(t, first);
     return array;
-}
-
-mj_object *mj_known_instance_new(mj_thread *t, mj_known_class_id id)
-{
-    mj_class *cls = mj_known_class(t, id);
-    return cls && mj_class_initialise(t, cls) ? mj_object_new(t, cls) : NULL;
 }
 
 bool mj_push_string(mj_thread *t, const char *text, size_t length)

@@ -5,7 +5,7 @@
 #include "interp/frames.h"
 #include "interp/linkage.h"
 #include "jdk/reflect/members.h"
-#include "jdk/runtime/trace.h"
+#include "jdk/runtime/backtrace.h"
 
 /* StackStreamFactory's modes. */
 enum { CLASSES_ONLY = 0x2, FINDS_CALLER = 0x4, SHOWS_HIDDEN = 0x20, WANTS_LOCALS = 0x100 };
@@ -98,6 +98,6 @@ MJ_EXPORT void JVM_InitStackTraceElement(JNIEnv *env, mj_handle element, mj_hand
     MJ_ENTER_VM(env);
     const mj_object *info = mj_handle_get(frame_info);
     mj_method *method = mj_member_target(MJ_GET(info, StackFrameInfo_memberName));
-    mj_trace_element_fill(t, element, method,
-                          pc_of_offset(method, MJ_VALUE(uint32_t, info, StackFrameInfo_bci)));
+    mj_backtrace_element_fill(t, element, method,
+                              pc_of_offset(method, MJ_VALUE(uint32_t, info, StackFrameInfo_bci)));
 }

@@ -4,6 +4,7 @@
 
 #include <signal.h>
 
+#include "interp/boxes.h"
 #include "jdk/jni/jni_calls.h"
 #include "jdk/runtime/runtime.h"
 
@@ -34,14 +35,8 @@ MJ_INLINE mj_thread *mj_thread_of_object(const mj_object *object)
     return MJ_VALUE(mj_thread *, object, Thread_eetop);
 }
 
-/* An array whose elements are of a known class. */
-mj_object *mj_known_array_new(mj_thread *t, mj_known_class_id component, size_t length);
-
 /* The same, filled from the handles that were made since `first` was opened. */
 mj_object *mj_known_array_from_scope(mj_thread *t, mj_known_class_id component, mj_scope first);
-
-/* An instance on which no constructor has run. Its class is initialised. */
-mj_object *mj_known_instance_new(mj_thread *t, mj_known_class_id id);
 
 /* Pushes a handle to a new string, for mj_known_array_from_scope. */
 bool mj_push_string(mj_thread *t, const char *text, size_t length);

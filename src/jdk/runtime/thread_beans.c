@@ -1,9 +1,9 @@
 /* What ThreadMXBean reports. The library has checked the ids, and the lengths of the arrays. */
 #include "heap/heap.h"
 #include "heap/walk.h"
+#include "jdk/runtime/backtrace.h"
 #include "jdk/runtime/blocking.h"
 #include "jdk/runtime/management.h"
-#include "jdk/runtime/trace.h"
 #include "threads/threads.h"
 
 enum { UNKNOWN = -1, IN_NATIVE = 0x400000 };
@@ -96,7 +96,7 @@ typedef struct snapshot {
     mj_handle thread, blocker, owner; /* `thread` is NULL if it is not alive */
     int32_t state;
     int64_t blocked_count, waited_count;
-    mj_trace trace;
+    mj_backtrace trace;
     handle_list monitors, synchronizers;
     MJ_VEC(int32_t) monitor_depths; /* in the trace; UNKNOWN for one that no frame of it holds */
 } snapshot;
@@ -133,7 +133,8 @@ static snapshot copy_thread(mj_thread *t, const mj_thread *target, request wante
         .blocked_count = (int64_t)target->blocked_count,
         .waited_count = (int64_t)target->waited_count,
     };
-    copy.trace = mj_trace_capture(t, target->frame, wanted.depth < 0 ? SIZE_MAX : (size_t)wanted.depth, true);
+    copy.trace =
+        mj_backtrace_capture(t, target->frame, wanted.depth < 0 ? SIZE_MAX : (size_t)wanted.depth, true);
     if (wanted.with_monitors) copy_monitors(t, target, &copy);
     return copy;
 }
@@ -175,7 +176,7 @@ static mj_handle objects_new(mj_thread *t, const handle_list *list)
 static mj_object *info_new(mj_thread *t, const snapshot *copy)
 {
     MJ_SCOPE(t);
-    mj_handle stack = mj_local_ref(t, mj_trace_elements(t, &copy->trace));
+    mj_handle stack = mj_local_ref(t, mj_backtrace_elements(t, &copy->trace));
     mj_handle monitors = stack ? objects_new(t, &copy->monitors) : NULL;
     mj_handle synchronizers = monitors ? objects_new(t, &copy->synchronizers) : NULL;
     mj_object *depths =
@@ -190,7 +191,7 @@ static mj_object *info_new(mj_thread *t, const snapshot *copy)
 
 static void snapshot_free(mj_vm *vm, snapshot *copy)
 {
-    mj_trace_free(vm, &copy->trace);
+    mj_backtrace_free(vm, &copy->trace);
     MJ_VEC_FREE(&vm->pool, &copy->monitors);
     MJ_VEC_FREE(&vm->pool, &copy->synchronizers);
     MJ_VEC_FREE(&vm->pool, &copy->monitor_depths);

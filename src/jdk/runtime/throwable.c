@@ -3,7 +3,7 @@
 #include "classes/strings.h"
 #include "core/event.h"
 #include "heap/heap.h"
-#include "jdk/runtime/trace.h"
+#include "jdk/runtime/backtrace.h"
 
 enum { EXIT_ON_OUT_OF_MEMORY = 3 };
 
@@ -68,7 +68,7 @@ void mj_throwable_throw(mj_thread *t, const char *class_name, const char *messag
 
 static mj_handle new_error_root(mj_thread *t)
 {
-    const mj_object *error = mj_known_instance_new(t, MJ_KNOWN_OutOfMemoryError);
+    const mj_object *error = mj_known_object_new(t, MJ_KNOWN_OutOfMemoryError);
     return error ? mj_roots_add(&t->vm->strong, error) : NULL;
 }
 

@@ -1,4 +1,4 @@
-#include "jdk/runtime/trace.h"
+#include "jdk/runtime/backtrace.h"
 
 #include "classes/classes.h"
 #include "classes/modules.h"
@@ -14,7 +14,7 @@ enum {
 
 /* ---- Copying frames ---- */
 
-static void keep_loaded(mj_thread *t, mj_trace *trace, const mj_class *cls)
+static void keep_loaded(mj_thread *t, mj_backtrace *trace, const mj_class *cls)
 {
     if (cls->owner->is_permanent) return;
     for (size_t i = trace->keeper_count; i-- > 0;)
@@ -23,9 +23,9 @@ static void keep_loaded(mj_thread *t, mj_trace *trace, const mj_class *cls)
     trace->keeper_count++;
 }
 
-mj_trace mj_trace_capture(mj_thread *t, mj_frame *frame, size_t limit, bool with_hidden)
+mj_backtrace mj_backtrace_capture(mj_thread *t, mj_frame *frame, size_t limit, bool with_hidden)
 {
-    mj_trace trace = {.keepers = mj_scope_open(t)};
+    mj_backtrace trace = {.keepers = mj_scope_open(t)};
     bool under_hidden = false;
     MJ_VEC_RESERVE(&t->vm->pool, &trace.entries, USUAL_DEPTH);
     for (frame = mj_frame_java(frame); frame && trace.entries.count < limit;
@@ -34,14 +34,14 @@ mj_trace mj_trace_capture(mj_thread *t, mj_frame *frame, size_t limit, bool with
             under_hidden = true;
             continue;
         }
-        mj_trace_entry entry = {(uint32_t)(uintptr_t)frame->method, mj_frame_pc(frame), under_hidden};
+        mj_backtrace_entry entry = {(uint32_t)(uintptr_t)frame->method, mj_frame_pc(frame), under_hidden};
         MJ_VEC_PUSH(&t->vm->pool, &trace.entries, entry);
         keep_loaded(t, &trace, frame->method->holder);
     }
     return trace;
 }
 
-void mj_trace_free(mj_vm *vm, mj_trace *trace)
+void mj_backtrace_free(mj_vm *vm, mj_backtrace *trace)
 {
     MJ_VEC_FREE(&vm->pool, &trace->entries);
 }
@@ -54,11 +54,11 @@ static size_t depth_limit(const mj_vm *vm)
     return limit > 0 ? (size_t)limit : SIZE_MAX;
 }
 
-static mj_trace_entry *entries_of(const mj_object *throwable)
+static mj_backtrace_entry *entries_of(const mj_object *throwable)
 {
     const mj_object *backtrace = MJ_GET(throwable, Throwable_backtrace);
     if (mj_class_of(backtrace)->shape == MJ_SHAPE_REF_ARRAY) backtrace = mj_array_load(backtrace, 0);
-    return MJ_ELEMENTS(mj_trace_entry, backtrace);
+    return MJ_ELEMENTS(mj_backtrace_entry, backtrace);
 }
 
 /* Leaves the backtrace null, with nothing thrown, if there is no room. */
@@ -77,11 +77,11 @@ static void make_room(mj_thread *t, mj_handle throwable, size_t depth, size_t ke
     MJ_VALUE(int32_t, mj_handle_get(throwable), Throwable_depth) = 0;
 }
 
-static void store_trace(mj_object *throwable, const mj_trace *trace)
+static void store_trace(mj_object *throwable, const mj_backtrace *trace)
 {
     mj_object *backtrace = MJ_GET(throwable, Throwable_backtrace);
     if (!backtrace) return;
-    memcpy(entries_of(throwable), trace->entries.items, trace->entries.count * sizeof(mj_trace_entry));
+    memcpy(entries_of(throwable), trace->entries.items, trace->entries.count * sizeof(mj_backtrace_entry));
     mj_store_many(backtrace, MJ_ARRAY_BASE + sizeof(mj_ref), trace->keepers, trace->keeper_count);
     MJ_VALUE(int32_t, throwable, Throwable_depth) = (int32_t)trace->entries.count;
 }
@@ -89,10 +89,10 @@ static void store_trace(mj_object *throwable, const mj_trace *trace)
 void mj_backtrace_fill(mj_thread *t, mj_handle throwable, mj_frame *frame)
 {
     MJ_SCOPE(t);
-    mj_trace trace = mj_trace_capture(t, frame, depth_limit(t->vm), false);
+    mj_backtrace trace = mj_backtrace_capture(t, frame, depth_limit(t->vm), false);
     make_room(t, throwable, trace.entries.count, trace.keeper_count);
     store_trace(mj_handle_get(throwable), &trace);
-    mj_trace_free(t->vm, &trace);
+    mj_backtrace_free(t->vm, &trace);
 }
 
 bool mj_backtrace_reserve(mj_thread *t, mj_handle throwable)
@@ -105,9 +105,10 @@ void mj_backtrace_fill_reserved(mj_thread *t, mj_object *throwable)
 {
     MJ_SCOPE(t);
     /* HotSpot shows hidden frames in these traces. */
-    mj_trace trace = mj_trace_capture(t, t->frame, MJ_MIN(depth_limit(t->vm), (size_t)RESERVED_DEPTH), true);
+    mj_backtrace trace =
+        mj_backtrace_capture(t, t->frame, MJ_MIN(depth_limit(t->vm), (size_t)RESERVED_DEPTH), true);
     store_trace(throwable, &trace);
-    mj_trace_free(t->vm, &trace);
+    mj_backtrace_free(t->vm, &trace);
 }
 
 static mj_frame *skip_own_frames(mj_frame *frame, const mj_class *cls, const char *name)
@@ -133,8 +134,8 @@ MJ_EXPORT mj_handle JVM_GetExtendedNPEMessage(JNIEnv *env, mj_handle exception)
     if (!MJ_OPTION(t->vm, ShowCodeDetailsInExceptionMessages) ||
         !MJ_VALUE(int32_t, throwable, Throwable_depth))
         return NULL;
-    mj_trace_entry top = entries_of(throwable)[0];
-    const mj_code *code = top.under_hidden ? NULL : mj_method_code(mj_trace_method(t->vm, top));
+    mj_backtrace_entry top = entries_of(throwable)[0];
+    const mj_code *code = top.under_hidden ? NULL : mj_method_code(mj_backtrace_method(t->vm, top));
     mj_text message = {.pool = &t->vm->pool};
     bool is_known = code && mj_flow_describe_null(code, (uint32_t)top.pc, &message);
     const mj_object *string = is_known ? mj_string_from_utf8(t, message.data, message.length) : NULL;
@@ -153,7 +154,7 @@ static bool set_text(mj_thread *t, mj_handle element, mj_known_field_id field, c
     return string != NULL;
 }
 
-bool mj_trace_element_fill(mj_thread *t, mj_handle element, mj_method *method, int32_t pc)
+bool mj_backtrace_element_fill(mj_thread *t, mj_handle element, mj_method *method, int32_t pc)
 {
     const mj_class *cls = method->holder;
     const mj_object *loader = mj_handle_get(cls->loader->object);
@@ -170,7 +171,7 @@ bool mj_trace_element_fill(mj_thread *t, mj_handle element, mj_method *method, i
            set_text(t, element, MJ_FIELD_StackTraceElement_moduleVersion, mj_class_module_version(cls));
 }
 
-mj_object *mj_trace_elements(mj_thread *t, const mj_trace *trace)
+mj_object *mj_backtrace_elements(mj_thread *t, const mj_backtrace *trace)
 {
     MJ_SCOPE(t);
     mj_handle elements =
@@ -178,9 +179,9 @@ mj_object *mj_trace_elements(mj_thread *t, const mj_trace *trace)
     if (!elements) return NULL;
     mj_handle element = mj_handle_new(t, NULL);
     for (size_t i = 0; i < trace->entries.count; i++) {
-        mj_trace_entry entry = trace->entries.items[i];
-        *element = mj_encode(mj_known_instance_new(t, MJ_KNOWN_StackTraceElement));
-        if (!*element || !mj_trace_element_fill(t, element, mj_trace_method(t->vm, entry), entry.pc))
+        mj_backtrace_entry entry = trace->entries.items[i];
+        *element = mj_encode(mj_known_object_new(t, MJ_KNOWN_StackTraceElement));
+        if (!*element || !mj_backtrace_element_fill(t, element, mj_backtrace_method(t->vm, entry), entry.pc))
             return NULL;
         mj_array_store(mj_handle_get(elements), (int32_t)i, mj_handle_get(element));
     }
@@ -197,8 +198,8 @@ MJ_EXPORT void JVM_InitStackTraceElementArray(JNIEnv *env, mj_handle elements, m
     }
     for (int32_t i = 0; i < depth; i++) {
         MJ_SCOPE(t);
-        mj_trace_entry entry = entries_of(mj_handle_get(throwable))[i];
+        mj_backtrace_entry entry = entries_of(mj_handle_get(throwable))[i];
         mj_handle element = mj_handle_new(t, mj_array_load(mj_handle_get(elements), i));
-        if (!mj_trace_element_fill(t, element, mj_trace_method(t->vm, entry), entry.pc)) return;
+        if (!mj_backtrace_element_fill(t, element, mj_backtrace_method(t->vm, entry), entry.pc)) return;
     }
 }

@@ -1,0 +1,22 @@
+/* The library's hottest small methods, in C. core/upcalls.h has the contract, at mj_intrinsic_find.
+ *
+ * An intrinsic counts as one tick, like a native method, and a breakpoint inside it is not met. It leaves
+ * every case that throws to the method itself, so messages and traces are the library's own. Whether it does
+ * so depends only on what Java can see. */
+#ifndef MJ_JDK_INTRINSICS_INTRINSICS_H
+#define MJ_JDK_INTRINSICS_INTRINSICS_H
+
+#include "jdk/builtins.h"
+
+/* `result` may be one of `args`, so it is written last, by MJ_GIVE or its kin. */
+#define MJ_INTRINSIC(name) static bool name(mj_thread *t, mj_slot *args, mj_slot *result)
+
+#define MJ_GIVE(value) return result->bits = (uint32_t)(value), true
+#define MJ_GIVE_LONG(value) return result->j = (value), true
+#define MJ_GIVE_DOUBLE(value) return result->d = (value), true
+
+/* An argument that is, or may not be, an object. */
+#define MJ_ARGUMENT(index) mj_object_at(t->vm, args[index].ref)
+#define MJ_NULLABLE(index) mj_decode(t->vm, args[index].ref)
+
+#endif

@@ -1,0 +1,1 @@
+vm_sources += files('lang.c')
