@@ -13,7 +13,7 @@
  * overflows is the same in every build; threads/fiber.c sizes the C stack from it. */
 enum { C_FRAMES_CHARGE = 1024 };
 
-enum { MOST_KNOWN_SLOTS = 16 };
+enum { MOST_KNOWN_SLOTS = 24 };
 
 static mj_frame *next_free_frame(const mj_thread *t)
 {
