@@ -4,7 +4,6 @@ local core = require "moonjar.core"
 local options = require "moonjar.options"
 local setup = require "moonjar.setup"
 local size = require "moonjar.size"
-local tabulate = require "moonjar.tabulate"
 local Vm = require "moonjar.vm"
 
 local moonjar = { version = core.version }
@@ -51,11 +50,21 @@ end
 ---@param rows table[] records, which get a heading, or lists
 ---@param columns? any[] the keys to show, in order; by default all of them
 function moonjar.table(rows, columns)
-  if type(rows) ~= "table" then caller.raise("expected a list of rows, not %s", caller.show(rows)) end
-  for i, row in ipairs(rows) do
-    if type(row) ~= "table" then caller.raise("row %d must be a table, not %s", i, caller.show(row)) end
-  end
-  print(tabulate.format(rows, columns))
+  require "moonjar.results".table(rows, columns)
+end
+
+---Prints a plot: bars for a few values or for labels of text, and otherwise marks against two axes.
+---@param plot moonjar.Plot
+function moonjar.plot(plot)
+  require "moonjar.results".plot(plot)
+end
+
+---Writes rows as a CSV file. Text that a spreadsheet would take for a formula gets an apostrophe before it.
+---@param path string a relative one starts at the script's folder
+---@param rows table[] records, which get a heading, or lists
+---@param columns? any[] the keys to write, in order; by default all of them
+function moonjar.csv(path, rows, columns)
+  require "moonjar.results".csv(path, rows, columns)
 end
 
 return moonjar

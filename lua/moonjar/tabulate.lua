@@ -6,7 +6,7 @@ local M = {}
 ---Control characters are shown as escapes, so that a Java string cannot move the cursor or break a row.
 ---@param value any
 ---@return string
-local function to_cell(value)
+function M.cell(value)
   if value == nil then return "" end
   local text = math.type(value) == "float" and ("%.6g"):format(value) or tostring(value)
   return (text:gsub("[\0-\31\127]", function(control) return ("\\x%02x"):format(control:byte()) end))
@@ -15,7 +15,7 @@ end
 ---Every key of the rows: positions in order, then the names of text, then the other names.
 ---@param rows table[]
 ---@return any[]
-local function find_columns(rows)
+function M.columns(rows)
   local columns, ranks = {}, {}
   for _, row in ipairs(rows) do
     for key, value in pairs(row) do
@@ -38,10 +38,10 @@ end
 ---@param column any
 ---@return string[]
 local function lay_out(rows, column)
-  local cells = { [0] = type(column) == "number" and "" or to_cell(column) }
+  local cells = { [0] = type(column) == "number" and "" or M.cell(column) }
   local width, amounts = core.width(cells[0]), true
   for i, row in ipairs(rows) do
-    cells[i] = to_cell(row[column])
+    cells[i] = M.cell(row[column])
     width = math.max(width, core.width(cells[i]))
     amounts = amounts and (cells[i] == "" or cells[i]:find "^[-+]?%d[%d.,]*%s?[%a%%]?%a?$" ~= nil)
   end
@@ -57,7 +57,7 @@ end
 ---@return string text with no newline at its end
 function M.format(rows, columns)
   local laid_out, lines = {}, {}
-  for i, column in ipairs(columns or find_columns(rows)) do laid_out[i] = lay_out(rows, column) end
+  for i, column in ipairs(columns or M.columns(rows)) do laid_out[i] = lay_out(rows, column) end
   for i = 0, #rows do
     local cells = {}
     for j, column in ipairs(laid_out) do cells[j] = column[i] end
