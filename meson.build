@@ -7,7 +7,7 @@ project('moonjar', 'c',
 cc = meson.get_compiler('c')
 
 # The heap is read through many types, and Java's arithmetic wraps and is never fused.
-add_project_arguments('-D_GNU_SOURCE', '-fno-strict-aliasing', '-fwrapv', '-ffp-contract=off',
+add_project_arguments('-D_GNU_SOURCE', '-fno-strict-aliasing', '-fwrapv', '-ffp-contract=off', '-fno-math-errno',
   '-fvisibility=hidden', '-Wno-unused-parameter', language: 'c')
 
 # Only the JDK's headers are used. Its lib folder stays off the link line: it has a libzip of its own.

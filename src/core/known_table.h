@@ -6,6 +6,7 @@
 #define MJ_KNOWN_CLASSES(X) /* id, name */ \
     X(Object, "java/lang/Object") \
     X(String, "java/lang/String") \
+    X(AbstractStringBuilder, "java/lang/AbstractStringBuilder") \
     X(Class, "java/lang/Class") \
     X(ClassLoader, "java/lang/ClassLoader") \
     X(Module, "java/lang/Module") \
@@ -113,6 +114,7 @@
     X(Buffer, address) X(Buffer, capacity) \
     X(Bits, MAX_MEMORY) X(Bits, RESERVED_MEMORY) X(Bits, TOTAL_CAPACITY) \
     X(UnsafeConstants, ADDRESS_SIZE0) X(UnsafeConstants, PAGE_SIZE) X(UnsafeConstants, UNALIGNED_ACCESS) \
+    X(AbstractStringBuilder, value) X(AbstractStringBuilder, coder) X(AbstractStringBuilder, count) \
     X(AtomicLong, value) \
     X(Reference, referent) X(Reference, next) X(Reference, discovered) \
     X(SoftReference, timestamp) X(SoftReference, clock) \

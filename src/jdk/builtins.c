@@ -6,8 +6,10 @@
 
 /* Each maps a class's name to its rows. A class may be in several parts' lists, so each has a table. */
 static const mj_builtin_class *const native_lists[] = {mj_core_builtins, mj_reflect_builtins,
-                                                       mj_runtime_builtins, mj_unsafe_builtins};
-static const mj_builtin_class *const intrinsic_lists[] = {mj_lang_intrinsics};
+                                                       mj_runtime_builtins, mj_unsafe_builtins,
+                                                       mj_unsafe_access_builtins};
+static const mj_builtin_class *const intrinsic_lists[] = {mj_lang_intrinsics, mj_number_intrinsics,
+                                                          mj_string_intrinsics, mj_unsafe_intrinsics};
 
 typedef struct mj_builtins {
     mj_table natives[MJ_COUNT(native_lists)];
@@ -35,7 +37,8 @@ static mj_builtin *find(const mj_table *tables, size_t count, const mj_method *m
         for (const mj_builtin_row *row = mj_table_get(&tables[i], MJ_KEY(method->holder->name));
              row && row->name; row++)
             if (strcmp(method->name->text, row->name) == 0 &&
-                (!row->descriptor || strcmp(method->descriptor->text, row->descriptor) == 0))
+                (!row->descriptor ||
+                 strncmp(method->descriptor->text, row->descriptor, strlen(row->descriptor)) == 0))
                 return row->function;
     }
     return NULL;

@@ -30,7 +30,7 @@ MJ_INLINE mj_class *mj_class_of_handle(mj_handle mirror)
  * naming its method, and its handles are released when it returns. */
 typedef struct mj_builtin_row {
     const char *name;
-    const char *descriptor; /* NULL matches any */
+    const char *descriptor; /* how the method's starts; NULL matches any */
     mj_builtin *function;
 } mj_builtin_row;
 
@@ -41,13 +41,14 @@ typedef struct mj_builtin_class {
 } mj_builtin_class;
 
 /* Each part of src/jdk lists its classes, ending with a zeroed one. */
-extern const mj_builtin_class mj_core_builtins[];    /* jdk/ */
-extern const mj_builtin_class mj_reflect_builtins[]; /* jdk/reflect */
-extern const mj_builtin_class mj_runtime_builtins[]; /* jdk/runtime */
-extern const mj_builtin_class mj_unsafe_builtins[];  /* jdk/unsafe */
+extern const mj_builtin_class mj_core_builtins[];                                /* jdk/ */
+extern const mj_builtin_class mj_reflect_builtins[];                             /* jdk/reflect */
+extern const mj_builtin_class mj_runtime_builtins[];                             /* jdk/runtime */
+extern const mj_builtin_class mj_unsafe_builtins[], mj_unsafe_access_builtins[]; /* jdk/unsafe */
 
 /* jdk/intrinsics lists its own in the same way. */
-extern const mj_builtin_class mj_lang_intrinsics[];
+extern const mj_builtin_class mj_lang_intrinsics[], mj_number_intrinsics[], mj_string_intrinsics[];
+extern const mj_builtin_class mj_unsafe_intrinsics[];
 
 void mj_builtins_init(mj_vm *vm);
 

@@ -19,4 +19,31 @@
 #define MJ_ARGUMENT(index) mj_object_at(t->vm, args[index].ref)
 #define MJ_NULLABLE(index) mj_decode(t->vm, args[index].ref)
 
+/* A class and its rows. */
+#define MJ_ROWS(name, ...)             \
+    {                                  \
+        name, (const mj_builtin_row[]) \
+        {                              \
+            __VA_ARGS__,               \
+            {                          \
+                0                      \
+            }                          \
+        }                              \
+    }
+
+MJ_INLINE bool mj_in_bounds(int64_t from, int64_t count, int64_t length)
+{
+    return (from | count) >= 0 && from + count <= length;
+}
+
+/* How many bytes are the same, from the start. */
+MJ_INLINE size_t mj_common_prefix(const void *first, const void *second, size_t size)
+{
+    size_t same = 0;
+    while (same + 8 <= size && memcmp((const char *)first + same, (const char *)second + same, 8) == 0)
+        same += 8;
+    while (same < size && MJ_AT(char, first, same) == MJ_AT(char, second, same)) same++;
+    return same;
+}
+
 #endif

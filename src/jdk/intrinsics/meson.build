@@ -1,1 +1,1 @@
-vm_sources += files('lang.c')
+vm_sources += files('lang.c', 'numbers.c', 'strings.c')

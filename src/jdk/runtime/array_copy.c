@@ -48,13 +48,37 @@ static MJ_COLD bool throw_for_element(mj_thread *t, const mj_class *source, cons
         mj_class_binary_name(source), mj_class_binary_name(target));
 }
 
+static bool is_in_bounds(const mj_object *source, int32_t from, const mj_object *target, int32_t to,
+                         int32_t count)
+{
+    return (from | to | count) >= 0 && count <= source->length - from && count <= target->length - to;
+}
+
+bool mj_array_copy_quickly(const mj_object *source, int32_t from, mj_object *target, int32_t to,
+                           int32_t count)
+{
+    if (!source || !target) return false;
+    const mj_class *cls = mj_class_of(target);
+    if (!mj_class_is_array(cls) || !mj_class_is_subtype(mj_class_of(source), cls) ||
+        !is_in_bounds(source, from, target, to, count))
+        return false;
+    unsigned shift = cls->element_shift;
+    const void *values = MJ_ELEMENTS(char, source) + ((size_t)from << shift);
+    size_t offset = MJ_ARRAY_BASE + ((size_t)to << shift);
+    if (cls->shape == MJ_SHAPE_REF_ARRAY)
+        mj_store_many(target, offset, values, (size_t)count);
+    else
+        memmove((char *)target + offset, values, (size_t)count << shift);
+    return true;
+}
+
 /* The elements before one that does not fit are copied all the same. */
-static bool copy_references(mj_thread *t, const mj_object *source, int32_t from, mj_object *target,
-                            int32_t to, int32_t count)
+static bool copy_checked(mj_thread *t, const mj_object *source, int32_t from, mj_object *target, int32_t to,
+                         int32_t count)
 {
     const mj_class *given = mj_class_of(source)->component, *wanted = mj_class_of(target)->component;
     const mj_ref *values = MJ_ELEMENTS(mj_ref, source) + from;
-    int32_t fitting = mj_class_is_subtype(given, wanted) ? count : 0;
+    int32_t fitting = 0;
     while (fitting < count &&
            (!values[fitting] || mj_is_instance(mj_object_at(t->vm, values[fitting]), wanted)))
         fitting++;
@@ -62,26 +86,23 @@ static bool copy_references(mj_thread *t, const mj_object *source, int32_t from,
     return fitting == count || throw_for_element(t, given, wanted);
 }
 
-bool mj_array_copy(mj_thread *t, mj_object *source, int32_t from, mj_object *target, int32_t to,
-                   int32_t count)
+static bool copy(mj_thread *t, const mj_object *source, int32_t from, mj_object *target, int32_t to,
+                 int32_t count)
 {
-    if (MJ_UNLIKELY(!source || !target)) return mj_throw_null_pointer(t);
+    if (mj_array_copy_quickly(source, from, target, to, count)) return true;
+    if (!source || !target) return mj_throw_null_pointer(t);
     const mj_class *cls = mj_class_of(source), *target_class = mj_class_of(target);
     bool of_references = cls->shape == MJ_SHAPE_REF_ARRAY && target_class->shape == MJ_SHAPE_REF_ARRAY;
-    if (MJ_UNLIKELY(!of_references && (cls != target_class || !mj_class_is_array(cls))))
+    if (!of_references && (cls != target_class || !mj_class_is_array(cls)))
         return throw_for_types(t, cls, target_class);
-    if (MJ_UNLIKELY((from | to | count) < 0 || count > source->length - from || count > target->length - to))
+    if (!is_in_bounds(source, from, target, to, count))
         return throw_for_bounds(t, source, from, target, to, count);
-    if (of_references) return copy_references(t, source, from, target, to, count);
-    unsigned shift = cls->element_shift;
-    memmove(MJ_ELEMENTS(char, target) + ((size_t)to << shift),
-            MJ_ELEMENTS(char, source) + ((size_t)from << shift), (size_t)count << shift);
-    return true;
+    return copy_checked(t, source, from, target, to, count);
 }
 
 MJ_EXPORT void JVM_ArrayCopy(JNIEnv *env, mj_handle cls, mj_handle source, jint from, mj_handle target,
                              jint to, jint count)
 {
     MJ_ENTER_VM(env);
-    mj_array_copy(t, mj_handle_get(source), from, mj_handle_get(target), to, count);
+    copy(t, mj_handle_get(source), from, mj_handle_get(target), to, count);
 }

@@ -26,9 +26,9 @@ bool mj_throwable_preallocate(mj_thread *t);
 /* Runs the constructor that takes the message, or none if that is NULL. `cause` may be NULL. May collect. */
 mj_object *mj_throwable_new(mj_thread *t, mj_class *cls, const char *message, mj_handle cause);
 
-/* System.arraycopy. It collects only when it throws. */
-bool mj_array_copy(mj_thread *t, mj_object *source, int32_t from, mj_object *target, int32_t to,
-                   int32_t count);
+/* System.arraycopy, when nothing is wrong and no element needs checking. Else it does nothing, and fails. */
+bool mj_array_copy_quickly(const mj_object *source, int32_t from, mj_object *target, int32_t to,
+                           int32_t count);
 
 /* Ends the run as Runtime.halt does. */
 _Noreturn void mj_runtime_halt(mj_thread *t, int exit_code);

@@ -1,1 +1,1 @@
-vm_sources += files('memory.c', 'unsafe.c')
+vm_sources += files('access.c', 'memory.c', 'unsafe.c')

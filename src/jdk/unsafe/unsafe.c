@@ -1,4 +1,4 @@
-/* The natives of jdk.internal.misc.Unsafe. Threads are green, so a plain access is atomic and volatile. */
+/* The natives of jdk.internal.misc.Unsafe, but for those that read and write one value (access.c). */
 #include <stdlib.h>
 
 #include "classes/classes.h"
@@ -12,87 +12,6 @@
 #define BUILTIN(name)                                                                             \
     static bool name(__attribute__((unused)) mj_thread *t, __attribute__((unused)) mj_slot *args, \
                      __attribute__((unused)) mj_slot *result)
-
-/* ---- Values, which need not be aligned ---- */
-
-/* clang-format off */
-#define PRIMITIVES(X) /* Java's name, C's type, the member of a slot */ \
-    X(Byte, int8_t, i) X(Short, int16_t, i) X(Char, uint16_t, i) X(Int, int32_t, i) X(Long, int64_t, j) \
-    X(Float, float, f) X(Double, double, d)
-/* clang-format on */
-
-#define DEFINE_ACCESS(Name, type, member)                                        \
-    BUILTIN(get_##Name)                                                          \
-    {                                                                            \
-        type value;                                                              \
-        const void *place = mj_unsafe_locate(t, args + 1, sizeof value, "read"); \
-        if (!place) return false;                                                \
-        memcpy(&value, place, sizeof value);                                     \
-        result->member = value;                                                  \
-        return true;                                                             \
-    }                                                                            \
-    BUILTIN(put_##Name)                                                          \
-    {                                                                            \
-        type value = (type)args[4].member;                                       \
-        void *place = mj_unsafe_locate(t, args + 1, sizeof value, "write");      \
-        if (place) memcpy(place, &value, sizeof value);                          \
-        return place != NULL;                                                    \
-    }
-PRIMITIVES(DEFINE_ACCESS)
-
-BUILTIN(get_Boolean)
-{
-    if (!get_Byte(t, args, result)) return false;
-    result->i = result->i != 0;
-    return true;
-}
-
-BUILTIN(put_Boolean)
-{
-    args[4].i &= 1;
-    return put_Byte(t, args, result);
-}
-
-/* The collector could not find a reference outside the heap. */
-static bool require_holder(mj_thread *t, const mj_slot *args)
-{
-    return args[1].ref ||
-           mj_throw(t, "java/lang/NullPointerException", "a reference cannot be kept outside the heap");
-}
-
-BUILTIN(get_Reference)
-{
-    if (!require_holder(t, args)) return false;
-    result->ref = MJ_AT(mj_ref, mj_object_at(t->vm, args[1].ref), args[2].j);
-    return true;
-}
-
-BUILTIN(put_Reference)
-{
-    if (!require_holder(t, args)) return false;
-    mj_store(mj_object_at(t->vm, args[1].ref), args[2].bits, mj_decode(t->vm, args[4].ref));
-    return true;
-}
-
-/* The expected value is in args[4], where put_* wants the new one, which is in args[replacement]. */
-#define DEFINE_EXCHANGE(Name, member, replacement)           \
-    BUILTIN(exchange_##Name)                                 \
-    {                                                        \
-        if (!get_##Name(t, args, result)) return false;      \
-        if (result->member != args[4].member) return true;   \
-        args[4] = args[replacement];                         \
-        return put_##Name(t, args, result);                  \
-    }                                                        \
-    BUILTIN(compare_and_set_##Name)                          \
-    {                                                        \
-        mj_slot expected = args[4], found;                   \
-        if (!exchange_##Name(t, args, &found)) return false; \
-        result->i = found.member == expected.member;         \
-        return true;                                         \
-    }
-DEFINE_EXCHANGE(Int, i, 5)
-DEFINE_EXCHANGE(Long, j, 6)
-DEFINE_EXCHANGE(Reference, ref, 5)
 
 /* ---- Layout ---- */
 
@@ -306,19 +225,8 @@ BUILTIN(write_back)
 }
 
 /* clang-format off */
-#define ACCESS_ROWS(Name, ...) \
-    {"get" #Name, NULL, get_##Name}, {"get" #Name "Volatile", NULL, get_##Name}, \
-    {"put" #Name, NULL, put_##Name}, {"put" #Name "Volatile", NULL, put_##Name},
-#define EXCHANGE_ROWS(Name) \
-    {"compareAndSet" #Name, NULL, compare_and_set_##Name}, {"compareAndExchange" #Name, NULL, exchange_##Name},
-
 static const mj_builtin_row unsafe_rows[] = {
-    ACCESS_ROWS(Reference) ACCESS_ROWS(Boolean) PRIMITIVES(ACCESS_ROWS)
-    EXCHANGE_ROWS(Reference) EXCHANGE_ROWS(Int) EXCHANGE_ROWS(Long)
     {"registerNatives", NULL, mj_builtin_nothing},
-    {"loadFence", NULL, mj_builtin_nothing},
-    {"storeFence", NULL, mj_builtin_nothing},
-    {"fullFence", NULL, mj_builtin_nothing},
     {"allocateMemory0", NULL, mj_unsafe_allocate_memory},
     {"reallocateMemory0", NULL, mj_unsafe_reallocate_memory},
     {"freeMemory0", NULL, mj_unsafe_free_memory},
