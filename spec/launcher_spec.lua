@@ -2,6 +2,7 @@ local contains = require "spec.support.text".contains
 local moonjar = require "moonjar"
 local Sandbox = require "spec.support.sandbox"
 local stringx = require "pl.stringx"
+local utils = require "pl.utils"
 
 local SHOW = [[
   package app;
@@ -22,11 +23,24 @@ lazy_setup(function()
     ["Show.java"] = SHOW, script = "#!/bin/false\n" .. SHOW, ["bad.jar"] = "not a jar",
     plain = "-cp app.jar # a comment\r\n-Dx=1\t'-Dy=two words' app.Show\n@kept",
     quoted = '-Dx="a\\tb\\\\ \\\n    c#d"e\'"\'\n-Dy="open\n-ea ""',
+    ["Preview.java"] = [[
+      class Preview {
+        public static void main(String[] args) {
+          System.out.println(switch ((Object) 42) { case Integer i && i > 9 -> "large"; default -> "other"; });
+        }
+      }]],
     marked = "\u{FEFF}-Dx=中文",
   }
   local classes = moonjar.compile(SHOW)
   sandbox:jar("app.jar", classes, "Main-Class: app.Show")
   sandbox:jar("lib/one.jar", classes)
+  sandbox:jar("目录/front.jar", moonjar.compile "class Empty {}", "Main-Class: app.Show\nClass-Path: ../lib/one.jar")
+  for folder, release in pairs { [""] = 8, ["META-INF/versions/11/"] = 11 } do
+    local source = "public class Version { public static void main(String[] a) { System.out.println(%d); } }"
+    sandbox:write(("versions/%sVersion.class"):format(folder),
+      utils.readfile(moonjar.compile(source:format(release)) .. "/Version.class", true))
+  end
+  sandbox:jar("versions.jar", sandbox:path "versions", "Main-Class: Version\nMulti-Release: true")
   sandbox:jar("modules/app.jar", moonjar.compile { SHOW, "module app {}" })
 end)
 
@@ -65,6 +79,10 @@ describe("moonjar run launches as java does:", function()
     "-XX:+NoSuchOption -XX:+IgnoreUnrecognizedVMOptions -XX:MaxRAMPercentage=75.0 -Xlog:disable -jar app.jar",
     "Show.java a",
     "--source 17 -cp lib/* script a",
+    "--enable-preview --source 17 Preview.java",
+    "-jar versions.jar",
+    "-Djdk.util.jar.version=9 -jar versions.jar",
+    "-jar 目录/front.jar 参数",
     "-cp app.jar Missing",
     "-jar lib/one.jar",
   } do
@@ -124,6 +142,12 @@ describe("moonjar run", function()
       contains(option, outcome.stderr)
     end)
   end
+
+  it("caps a heap that is larger than it can have, and says so", function()
+    local outcome = run "-Xmx31g -Xmn12g -jar app.jar"
+    assert.equal(0, outcome.code)
+    assert.equal("moonjar: running with the largest heap that it has, 19g, and not 31744m\n", outcome.stderr)
+  end)
 
   it("reads an argfile with a byte-order mark", function()
     contains("x=中文\n", run "-jar @marked app.jar".stdout)

@@ -38,6 +38,7 @@
     X(ActiveProcessorCount, NUMBER, 2, "Processors that Java is told of") \
     X(MaxJavaStackTraceDepth, NUMBER, 1024, "Most frames in a stack trace") \
     X(ShowCodeDetailsInExceptionMessages, BOOLEAN, 1, "Say what was null in a NullPointerException") \
+    X(EnablePreview, BOOLEAN, 0, "Load classes that use preview features (--enable-preview)") \
     X(BytecodeVerificationRemote, BOOLEAN, 1, "Verify classes that the boot loader did not define") \
     X(BytecodeVerificationLocal, BOOLEAN, 0, "Verify the boot loader's classes") \
     X(ExitOnOutOfMemoryError, BOOLEAN, 0, "Exit with code 3 when the heap or metaspace runs out") \

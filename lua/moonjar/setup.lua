@@ -56,6 +56,8 @@ local function javac_options(launch)
     local modules = argument:match "^%-%-add%-modules=(.*)"
     if argument:find "^%-%-add%-exports=" or modules and not modules:find "ALL%-DEFAULT" then
       options:append(argument)
+    elseif argument == "--enable-preview" then
+      options:extend { argument, "--source=17" }
     end
   end
   return options

@@ -32,7 +32,9 @@ static bool parse(mj_thread *t, pending *p)
     mj_bytes bytes = definition->bytes;
     if (!p->is_from_image) bytes.data = mj_arena_copy(arena, bytes.data, bytes.size);
     mj_error error;
-    p->file = mj_classfile_parse(arena, &t->vm->symbols, bytes, definition->name, p->is_from_image, &error);
+    mj_parse_mode mode = MJ_OPTION(t->vm, EnablePreview) ? MJ_PARSE_PREVIEW : MJ_PARSE_CHECKED;
+    if (p->is_from_image) mode = MJ_PARSE_TRUSTED;
+    p->file = mj_classfile_parse(arena, &t->vm->symbols, bytes, definition->name, mode, &error);
     return p->file || mj_throw_error(t, &error);
 }
 

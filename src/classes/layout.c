@@ -2,7 +2,7 @@
  *
  * 1. A superclass's fields stay where they are.
  * 2. Primitives come widest first, then references. Statics have their references first.
- * 3. Each takes the smallest hole that it fits, or else goes at the end.
+ * 3. Each instance field takes the smallest hole that it fits, or else goes at the end.
  * 4. @Contended, in the boot loader's classes, sets a class or its marked fields apart by padding. */
 #include "classes/details.h"
 
@@ -171,7 +171,7 @@ static void place_instance_fields(const ranking *r, bool any_apart)
 
 static void place_static_fields(const ranking *r)
 {
-    layout l = {.end = MJ_STATICS_OFFSET};
+    layout l = {.end = MJ_STATICS_OFFSET, .only_appends = true};
     place_rank(&l, r, STATIC * RANKS + REFERENCES);
     place_ranks(&l, r, STATIC, REFERENCES);
     r->cls->static_refs = (uint16_t)r->counts[STATIC * RANKS + REFERENCES];

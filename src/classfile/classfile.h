@@ -102,10 +102,16 @@ typedef struct mj_classfile {
     uint16_t bootstrap_count;
 } mj_classfile;
 
+typedef enum {
+    MJ_PARSE_CHECKED,
+    MJ_PARSE_PREVIEW, /* checked, and it may use preview features */
+    MJ_PARSE_TRUSTED, /* the JDK's own, which skips the format checks */
+} mj_parse_mode;
+
 /* Returns NULL and fills `error` as HotSpot would, having released its symbols. `expected_name` is only
- * for messages and may be NULL. A trusted file (the JDK's own) skips the format checks. */
+ * for messages and may be NULL. */
 mj_classfile *mj_classfile_parse(mj_arena *arena, mj_symbols *symbols, mj_bytes bytes,
-                                 const char *expected_name, bool trusted, mj_error *error);
+                                 const char *expected_name, mj_parse_mode mode, mj_error *error);
 
 /* Releases the file's symbols. Its memory goes with the arena. */
 void mj_classfile_release(mj_classfile *file);

@@ -14,6 +14,7 @@ enum { MJ_CONSTANT_MODULE = 19, MJ_CONSTANT_PACKAGE = 20 };
 typedef struct mj_format {
     mj_classfile *file;
     const char *name; /* of the class, for messages */
+    bool allows_preview;
     mj_error *error;
     mj_arena scratch;
     /* For each Utf8 entry, so that none is read twice however often it is used: */

@@ -41,6 +41,7 @@ bool mj_format_check_version(mj_format *format)
             "%s (class file version %u.%u) was compiled with preview features that are unsupported. "
             "This version of the Java Runtime only recognizes preview features for class file version %u.%u",
             name, major, minor, MJ_NEWEST_VERSION, minor);
+    if (format->allows_preview) return true;
     return UNSUPPORTED(format,
                        "Preview features are not enabled for %s (class file version %u.%u). Try running with "
                        "'--enable-preview'",

@@ -155,18 +155,19 @@ static bool parse_class_attributes(parser *p)
 }
 
 mj_classfile *mj_classfile_parse(mj_arena *arena, mj_symbols *symbols, mj_bytes bytes,
-                                 const char *expected_name, bool trusted, mj_error *error)
+                                 const char *expected_name, mj_parse_mode mode, mj_error *error)
 {
     mj_classfile *file = MJ_ARENA_NEW(arena, mj_classfile);
     *file = (mj_classfile){.bytes = bytes, .symbols = symbols, .arena = arena};
     parser p = {
         .format = {.file = file,
                    .name = expected_name ? expected_name : "<Unknown>",
+                   .allows_preview = mode == MJ_PARSE_PREVIEW,
                    .error = error,
                    .scratch = {.pool = arena->pool}},
         .file = file,
         .in = mj_reader_over(bytes),
-        .trusted = trusted,
+        .trusted = mode == MJ_PARSE_TRUSTED,
     };
     bool parsed = parse_version(&p) && parse_constants(&p) && parse_header(&p) &&
                   parse_members(&p, false, &file->field_count, &file->fields) &&

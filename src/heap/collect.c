@@ -69,8 +69,18 @@ static void resize_young(mj_heap *heap)
     mj_young_resize(heap, mj_sizing_young(heap->vm, &heap->sizing, mj_space_size(&heap->old)));
 }
 
+/* Nothing may move while a native holds a critical array. As under HotSpot's GCLocker, the collection is
+ * left out, and the allocation that wanted it takes what room the old generation has. */
+static bool is_pinned(const mj_vm *vm)
+{
+    for (const mj_thread *t = vm->oldest_thread; t; t = t->newer)
+        if (t->critical_depth) return true;
+    return false;
+}
+
 static void collect_full(mj_thread *t, mj_collect kind, const char *cause)
 {
+    if (is_pinned(t->vm)) return;
     mj_heap *heap = t->vm->heap;
     mj_pause pause;
     begin(t, &pause, kind, cause);
@@ -99,6 +109,7 @@ static bool copy_and_promote(mj_heap *heap, mj_pause *pause)
 
 void mj_collect_young(mj_thread *t, const char *cause, uint64_t wanted)
 {
+    if (is_pinned(t->vm)) return;
     mj_heap *heap = t->vm->heap;
     mj_pause pause;
     begin(t, &pause, MJ_COLLECT_MINOR, cause);

@@ -30,6 +30,25 @@ local function check_jar(program)
   return refusals.launch((sound == nil and "Unable to access" or "Invalid or corrupt") .. " jarfile " .. program.name)
 end
 
+-- With the default proportions, this is the largest heap that fits a VM's range of addresses.
+local LARGEST_HEAP = 19 << 30
+
+---A server's command line often asks for far more heap than the run will use, so it is scaled down and not refused.
+---@param launch moonjar.Launch
+local function cap_heap(launch)
+  local options = launch.options
+  local asked = options.MaxHeapSize or options.InitialHeapSize or 0
+  if asked <= LARGEST_HEAP then return end
+  for _, name in ipairs { "MaxHeapSize", "InitialHeapSize" } do
+    options[name] = options[name] and math.min(options[name], LARGEST_HEAP)
+  end
+  for _, name in ipairs { "NewSize", "MaxNewSize" } do
+    options[name] = options[name] and math.min(options[name], LARGEST_HEAP // 3)
+  end
+  launch:notice(("moonjar: running with the largest heap that it has, %dg, and not %dm"):format(LARGEST_HEAP >> 30,
+    asked >> 20))
+end
+
 ---Plans a run on the real machine. If there is nothing to run, it has said why.
 ---@param args string[]
 ---@param command moonjar.Command
@@ -37,6 +56,7 @@ end
 ---@return integer? exit_code
 function M.plan(args, command)
   local launch, refusal = launcher.parse(args, { environment = true })
+  if not refusal then cap_heap(launch) end
   for _, notice in ipairs(launch.notices) do io.stderr:write(notice, "\n") end
   if refusal then return nil, refuse(refusal) end
   local jdk, no_jdk = jdks.find()

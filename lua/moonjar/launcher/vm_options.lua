@@ -132,7 +132,7 @@ local WHOLE = {
   ["--show-module-resolution"] = property("jdk.module.showModuleResolution", "true"),
   ["-Xnoclassgc"] = ignored "classes are always unloaded",
   ["-Xshare:dump"] = unsupported "moonjar has no class archives",
-  ["--enable-preview"] = ignored "a class that uses preview features will not load",
+  ["--enable-preview"] = function(launch) launch.options.EnablePreview = 1 end,
   ["-Xint"] = accept, ["-Xmixed"] = accept, ["-Xcomp"] = accept, ["-Xbatch"] = accept, ["-Xrs"] = accept,
   ["-Xshare:auto"] = accept, ["-Xshare:on"] = accept, ["-Xshare:off"] = accept, ["-Xcheck:jni"] = accept,
   ["-Xdebug"] = accept, ["-Xnoagent"] = accept,

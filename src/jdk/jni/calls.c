@@ -59,8 +59,6 @@ static mj_method *select_target(mj_thread *t, dispatch how, jobject receiver, mj
 static mj_slot call(JNIEnv *env, dispatch how, jobject receiver, jmethodID id, arguments source)
 {
     MJ_ENTER_VM(env);
-    /* JNI forbids a call while an exception is pending, but libraries make them on their way out. */
-    if (t->exception) return (mj_slot){0};
     mj_method *method = select_target(t, how, receiver, (mj_method *)id);
     if (!method) return (mj_slot){0};
 
@@ -82,10 +80,11 @@ static jobject local_result(JNIEnv *env, mj_slot result)
 
 static mj_slot construct(JNIEnv *env, jclass mirror, jmethodID id, arguments source)
 {
+    MJ_ENTER_VM(env);
     jobject instance = mj_jni_AllocObject(env, mirror);
     if (!instance) return (mj_slot){0};
     call(env, NONVIRTUAL, instance, id, source);
-    mj_slot result = {.ref = mj_jni_ExceptionCheck(env) ? 0 : *(mj_handle)instance};
+    mj_slot result = {.ref = t->exception ? 0 : *(mj_handle)instance};
     mj_jni_DeleteLocalRef(env, instance);
     return result;
 }

@@ -13,7 +13,6 @@ jint mj_jni_Throw(JNIEnv *env, jthrowable throwable)
 jint mj_jni_ThrowNew(JNIEnv *env, jclass mirror, const char *message)
 {
     MJ_ENTER_VM(env);
-    t->exception = 0;
     const mj_object *throwable = mj_throwable_new(t, mj_jni_class(mirror), message, NULL);
     if (throwable) mj_throw_object(t, throwable);
     return throwable ? JNI_OK : JNI_ERR;
@@ -37,15 +36,16 @@ void mj_jni_ExceptionClear(JNIEnv *env)
 
 void mj_jni_ExceptionDescribe(JNIEnv *env)
 {
-    MJ_ENTER_VM(env);
-    MJ_SCOPE(t);
-    mj_handle throwable = mj_local_ref(t, mj_exception_take(t));
+    jthrowable throwable = mj_jni_ExceptionOccurred(env);
     if (!throwable) return;
+    mj_jni_ExceptionClear(env);
+    MJ_ENTER_VM(env);
     mj_text name = {.pool = &t->vm->pool};
     mj_text_add_thread_name(&name, t);
     mj_print(t, 2, "Exception in thread \"%s\" ", mj_text_string(&name));
     mj_text_free(&name);
     mj_call_known(t, MJ_METHOD_Throwable_printStackTrace, NULL, throwable);
+    mj_jni_DeleteLocalRef(env, throwable);
     t->exception = 0;
 }
 

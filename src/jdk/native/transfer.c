@@ -92,34 +92,49 @@ static ssize_t hook_pread(int number, void *buffer, size_t size, off_t offset)
 
 /* ---- Writing ---- */
 
-static ssize_t write_standard(mj_thread *t, int stream, const struct iovec *parts, int count)
-{
-    if (stream == STDIN_FILENO) return mj_hook_fail(EBADF);
-    if (t->critical_depth) return writev(stream, parts, count);
-    ssize_t total = 0;
-    for (const struct iovec *part = parts; part < parts + count; total += (ssize_t)part++->iov_len)
-        if (part->iov_len && !mj_write_output(t, stream, part->iov_base, part->iov_len))
-            return total ? total : -1;
-    return total;
-}
+typedef ssize_t piece_writer(mj_thread *t, int number, const char *data, size_t size);
 
-/* A pipe that is ready promises room for only PIPE_BUF bytes. */
-static ssize_t write_pipe(mj_thread *t, int number, const struct iovec *parts, int count)
+static ssize_t write_pieces(mj_thread *t, int number, const struct iovec *parts, int count, piece_writer *put)
 {
-    if (!mj_descriptor_is_blocking(number)) return writev(number, parts, count);
     ssize_t total = 0;
     for (const struct iovec *part = parts; part < parts + count; part++) {
         for (size_t done = 0; done < part->iov_len;) {
-            size_t size = MJ_MIN(part->iov_len - done, (size_t)PIPE_BUF);
-            ssize_t written = mj_descriptor_await(t, number, POLLOUT)
-                                  ? write(number, (char *)part->iov_base + done, size)
-                                  : -1;
+            ssize_t written = put(t, number, (char *)part->iov_base + done, part->iov_len - done);
             if (written < 0) return total ? total : -1;
             done += written;
             total += written;
         }
     }
     return total;
+}
+
+/* A pipe that is ready promises room for only PIPE_BUF bytes. */
+static ssize_t put_in_pipe(mj_thread *t, int number, const char *data, size_t size)
+{
+    return mj_descriptor_await(t, number, POLLOUT) ? write(number, data, MJ_MIN(size, (size_t)PIPE_BUF)) : -1;
+}
+
+/* The process's own stream may be a pipe that is full. */
+static ssize_t put_in_standard(mj_thread *t, int stream, const char *data, size_t size)
+{
+    if (!t->vm->config.captured[stream]) {
+        if (!mj_descriptor_await(t, stream, POLLOUT)) return -1;
+        size = MJ_MIN(size, (size_t)PIPE_BUF);
+    }
+    return mj_write_output(t, stream, data, size) ? (ssize_t)size : -1;
+}
+
+static ssize_t write_standard(mj_thread *t, int stream, const struct iovec *parts, int count)
+{
+    if (stream == STDIN_FILENO) return mj_hook_fail(EBADF);
+    return t->critical_depth ? writev(stream, parts, count)
+                             : write_pieces(t, stream, parts, count, put_in_standard);
+}
+
+static ssize_t write_pipe(mj_thread *t, int number, const struct iovec *parts, int count)
+{
+    return mj_descriptor_is_blocking(number) ? write_pieces(t, number, parts, count, put_in_pipe)
+                                             : writev(number, parts, count);
 }
 
 static ssize_t write_any(mj_thread *t, int number, const struct iovec *parts, int count)
