@@ -35,7 +35,8 @@ endforeach
 vm = static_library('moonjar', vm_sources,
   objects: vm_objects,
   include_directories: [public_headers, include_directories('src')],
-  dependencies: vm_dependencies)
+  dependencies: vm_dependencies,
+  install: true)
 
 subdir('src/lua')
 subdir('src/cli')
@@ -44,5 +45,9 @@ subdir('src/cli')
 whole_vm = declare_dependency(link_whole: [vm, binding], link_args: '-Wl,-soname,libjvm.so',
   include_directories: front_headers, dependencies: vm_dependencies)
 
-executable('moonjar', cli_sources, dependencies: [whole_vm, lua, dependency('readline')], export_dynamic: true)
-shared_module('moonjar', module_sources, dependencies: [whole_vm, lua_headers], name_prefix: '')
+executable('moonjar', cli_sources, dependencies: [whole_vm, lua, dependency('readline')], export_dynamic: true,
+  install: true)
+shared_module('moonjar', module_sources, dependencies: [whole_vm, lua_headers], name_prefix: '',
+  install: true, install_dir: 'lib/lua/5.4')
+
+subdir('packaging')

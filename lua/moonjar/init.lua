@@ -30,6 +30,16 @@ function moonjar.compile(java, given)
   return folder
 end
 
+---The class path of a Maven, Gradle or plain Java project: its classes, tests and dependencies. The project is built
+---first if it has changed.
+---@param folder string a relative one starts at the script's folder
+---@return string[] classpath
+function moonjar.project(folder)
+  if type(folder) ~= "string" then caller.raise("expected the project's folder, not %s", caller.show(folder)) end
+  local classpath, problem = require "moonjar.project".classpath(require "pl.path".abspath(folder, caller.folder()))
+  return classpath or caller.raise("%s", problem) --[[@as string[] ]]
+end
+
 ---Reads a size.
 ---@param value moonjar.Size
 ---@return integer bytes

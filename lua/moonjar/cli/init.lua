@@ -15,7 +15,8 @@ local COMMANDS = {
   { name = "spec", usage = "[BUSTED-OPTION...]", module = "moonjar.cli.spec", summary = "Run busted specs" },
   { name = "demo", usage = "[--copy] [NAME]", module = "moonjar.cli.demo",
     summary = "List the experiments, or run or copy one" },
-  { name = "init", usage = "", summary = "Add a first memory spec to a Java project" },
+  { name = "init", usage = "[FOLDER]", module = "moonjar.cli.scaffold",
+    summary = "Add a first memory spec to a Java project" },
   { name = "pack", usage = "FILE.lua -o F.zip", summary = "Put a run into one file" },
   { name = "replay", usage = "F.zip", summary = "Repeat a packed run" },
 }
@@ -28,6 +29,32 @@ function M.fail(format, ...)
   io.stdout:flush()
   io.stderr:write("moonjar: ", format:format(...), "\n")
   return 1
+end
+
+---Takes `NAME VALUE` or `NAME=VALUE` out of some arguments.
+---@param args string[]
+---@param name string
+---@param last integer the last place at which it counts
+---@return string? value empty if it is missing
+function M.take_option(args, name, last)
+  for i = 1, math.min(last, #args) do
+    if args[i] == name then return table.remove(args, i) and table.remove(args, i) or "" end
+    if args[i]:sub(1, #name + 1) == name .. "=" then return table.remove(args, i):sub(#name + 2) end
+  end
+end
+
+---Opens a file for a command's output, before the work is done. The ending keeps a forgotten name from costing the
+---user the next argument's file.
+---@param name string
+---@param ending string
+---@return file*?
+---@return string? err
+function M.create(name, ending)
+  if name:sub(-#ending) ~= ending then return nil, ("expected a name that ends in %s, not %q"):format(ending, name) end
+  local path = require "pl.path"
+  require "pl.dir".makepath(path.dirname(path.abspath(name)))
+  local file, problem = io.open(name, "wb")
+  return file, problem and "cannot write " .. problem
 end
 
 ---@return string
@@ -58,6 +85,7 @@ end
 ---@return integer exit_code
 function M.main(argv)
   local word, args = argv[1], table.move(argv, 2, #argv, 1, {})
+  if word == "help" and args[1] then return M.main { args[1], "--help" } end
   if word == nil or word == "--help" or word == "-h" or word == "help" then
     io.stdout:write(help())
     return 0
