@@ -16,7 +16,6 @@ jdk_headers = declare_dependency(
   compile_args: ['-isystem', java_home / 'include', '-isystem', java_home / 'include/linux'])
 
 vm_dependencies = [
-  jdk_headers,
   dependency('libffi'),
   dependency('libxxhash').partial_dependency(compile_args: true),
   dependency('libzip'),
@@ -35,7 +34,7 @@ endforeach
 vm = static_library('moonjar', vm_sources,
   objects: vm_objects,
   include_directories: [public_headers, include_directories('src')],
-  dependencies: vm_dependencies,
+  dependencies: [jdk_headers, vm_dependencies],
   install: true)
 
 subdir('src/lua')
@@ -43,7 +42,7 @@ subdir('src/cli')
 
 # The JDK's native libraries ask for a libjvm.so. Whichever of our binaries holds the VM answers to that name.
 whole_vm = declare_dependency(link_whole: [vm, binding], link_args: '-Wl,-soname,libjvm.so',
-  include_directories: front_headers, dependencies: vm_dependencies)
+  include_directories: front_headers, dependencies: [jdk_headers, vm_dependencies])
 
 executable('moonjar', cli_sources, dependencies: [whole_vm, lua, dependency('readline')], export_dynamic: true,
   install: true)

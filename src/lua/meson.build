@@ -14,6 +14,6 @@ binding = static_library('binding',
   files('config.c', 'core.c', 'event.c', 'host.c', 'machine.c'), embedded,
   c_args: ['-DMJ_VERSION="@0@"'.format(meson.project_version()), '-DMJ_JAVA_HOME="@0@"'.format(java_home)],
   include_directories: front_headers,
-  dependencies: [lua_headers, vm_dependencies])
+  dependencies: [lua_headers, jdk_headers, vm_dependencies])
 
 module_sources = files('module.c')
