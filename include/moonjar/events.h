@@ -25,6 +25,16 @@ typedef uint32_t mj_ref;
  * handle is exactly a JNI jobject. */
 typedef mj_ref *mj_handle;
 
+/* A Java value. Its type is a descriptor's letter, with L for any reference, or 0 where there is no value. */
+typedef struct mj_value {
+    char type;
+    union {
+        int64_t integer; /* Z, B, C, S, I and J */
+        double real;     /* F and D */
+        mj_ref ref;      /* good until the next mj_resume */
+    };
+} mj_value;
+
 /* clang-format off */
 #define MJ_EVENTS(X) /* constant, name, whether it is returned even when nobody watches */ \
     X(BOOTED, "booted", true)           /* the class library is up; nothing of the program has run */ \
@@ -34,6 +44,8 @@ typedef mj_ref *mj_handle;
     X(INTERRUPT, "interrupt", true)     /* mj_interrupt was called */ \
     X(ALARM, "alarm", true)             /* the clock reached the time given to mj_set_alarm */ \
     X(RETURN, "return", true)           /* work that the host gave to `thread` is done */ \
+    X(STALL, "stall", true)             /* an errand is open, and no thread can ever run */ \
+    X(CALLBACK, "callback", true)       /* Java called the host's `method` of `object` with `arguments` */ \
     X(IDLE, "idle", false)              /* every thread waits; the clock has not jumped yet */ \
     X(MAIN, "main", false)              /* `method`, the program's main, is about to be called */ \
     X(UNCAUGHT, "uncaught", false)      /* `thread` died of the throwable `object` */ \
@@ -99,6 +111,11 @@ typedef struct mj_event {
     const mj_collection *collection;
     int stream; /* 1 or 2 */
     const char *data;
+    const mj_field *field;
+    int32_t index;             /* in an array */
+    mj_value value, new_value; /* what is read, returned or about to be overwritten; and what is written */
+    const mj_value *arguments;
+    size_t argument_count;
 } mj_event;
 
 #endif

@@ -92,7 +92,7 @@ static const char *shortage(const mj_vm *vm, mj_price taken)
 {
     if (taken.bytes[MJ_CLASS_SPACE] > class_space_limit(vm)) return "Compressed class space";
     uint64_t growth = committed(taken) - committed(vm->classes->metaspace.taken);
-    bool fits = !growth || (committed(taken) <= limit(vm) && growth <= mj_ledger_room(vm, MJ_AREA_METASPACE));
+    bool fits = committed(taken) <= limit(vm) && growth <= mj_ledger_room(vm, MJ_AREA_METASPACE);
     return fits && vm->pool.used <= POOL_LIMIT ? NULL : "Metaspace";
 }
 

@@ -80,16 +80,32 @@ bool mj_code_starts_line(const mj_code *code, uint32_t pc)
     return row && mj_read_u16(row) == original;
 }
 
+static bool is_in_scope(const uint8_t *variable, uint32_t original_pc)
+{
+    return original_pc - mj_read_u16(variable) < mj_read_u16(variable + 2);
+}
+
 bool mj_code_local(const mj_code *code, uint32_t pc, uint16_t slot, const mj_symbol **name,
                    const mj_symbol **descriptor)
 {
     uint32_t original = mj_code_original_pc(code, pc);
     rows walk = rows_begin(code);
     for (const uint8_t *row; (row = next_row(&walk, "LocalVariableTable", VARIABLE_ROW));) {
-        if (mj_read_u16(row + 8) != slot || original - mj_read_u16(row) >= mj_read_u16(row + 2)) continue;
+        if (mj_read_u16(row + 8) != slot || !is_in_scope(row, original)) continue;
         *name = mj_constant_utf8(code->file, mj_read_u16(row + 4));
         *descriptor = mj_constant_utf8(code->file, mj_read_u16(row + 6));
         return true;
     }
     return false;
+}
+
+int mj_code_find_local(const mj_code *code, uint32_t pc, const char *name, const mj_symbol **descriptor)
+{
+    rows walk = rows_begin(code);
+    for (const uint8_t *row; (row = next_row(&walk, "LocalVariableTable", VARIABLE_ROW));) {
+        if (!mj_constant_is(code->file, mj_read_u16(row + 4), name)) continue;
+        *descriptor = mj_constant_utf8(code->file, mj_read_u16(row + 6));
+        if (is_in_scope(row, mj_code_original_pc(code, pc))) return mj_read_u16(row + 8);
+    }
+    return -1;
 }

@@ -44,4 +44,8 @@ bool mj_code_starts_line(const mj_code *code, uint32_t pc);
 bool mj_code_local(const mj_code *code, uint32_t pc, uint16_t slot, const mj_symbol **name,
                    const mj_symbol **descriptor);
 
+/* The slot of the variable called `name` at `pc`, or -1. It sets `descriptor` if there is such a variable
+ * anywhere in the method. */
+int mj_code_find_local(const mj_code *code, uint32_t pc, const char *name, const mj_symbol **descriptor);
+
 #endif

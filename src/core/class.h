@@ -66,6 +66,7 @@ struct mj_method {
     mj_builtin *intrinsic;                /* see mj_intrinsic_find */
     struct mj_jni_binding *jni;           /* src/jdk's */
     struct mj_watches *watches;           /* src/observe's; NULL unless the method is watched */
+    struct mj_watches *marks;             /* the same, kept once it has been */
 };
 
 /* How the collector finds an object's size and references. */

@@ -8,11 +8,6 @@
 #define MJ_EVENT_ALWAYS(constant, name, always) | (uint64_t)(always) << MJ_EVENT_##constant
 static const uint64_t always_returned = 0 MJ_EVENTS(MJ_EVENT_ALWAYS);
 
-void mj_watch(mj_vm *vm, mj_event_kind kind, bool watched)
-{
-    vm->watched = (vm->watched & ~((uint64_t)1 << kind)) | (uint64_t)watched << kind;
-}
-
 void mj_raise(mj_thread *t, mj_event *event)
 {
     if (!event->thread) event->thread = t;

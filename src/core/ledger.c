@@ -4,10 +4,7 @@
 #include <stdio.h>
 #include <sys/sysinfo.h>
 
-#include "core/vm.h"
-
-/* Each thread costs two of the 65,530 mappings that Linux allows a process. */
-enum { MOST_THREADS = 12000 };
+#include "core/thread.h"
 
 /* The number after `prefix` on some line of a kernel file, or `otherwise`. */
 static uint64_t read_number(const char *path, const char *prefix, uint64_t otherwise)
@@ -27,7 +24,7 @@ static uint64_t read_number(const char *path, const char *prefix, uint64_t other
 void mj_ledger_init(mj_vm *vm)
 {
     mj_ledger *ledger = &vm->ledger;
-    ledger->thread_limit = MOST_THREADS;
+    ledger->thread_limit = MJ_MOST_THREADS;
     ledger->ram = (uint64_t)MJ_OPTION(vm, MaxRAM);
     ledger->off_heap_cap = UINT64_MAX;
     if (ledger->ram) return;
@@ -82,7 +79,7 @@ void mj_ledger_note_use(mj_vm *vm, mj_area area, uint64_t used)
 bool mj_ledger_refuses(mj_vm *vm, mj_area area)
 {
     mj_fault *fault = &vm->ledger.faults[area];
-    if (!fault->times) return false;
+    if (!fault->times || (area != MJ_AREA_METASPACE && vm->current && vm->current->is_exempt)) return false;
     if (fault->after) {
         fault->after--;
         return false;

@@ -5,6 +5,9 @@
 
 #include "base/error.h"
 
+/* Each thread costs two of the 65,530 mappings that Linux allows a process. */
+enum { MJ_MOST_THREADS = 12000 };
+
 /* Requests that the host has asked to fail. */
 typedef struct mj_fault {
     uint64_t after; /* requests that still succeed first */

@@ -61,6 +61,16 @@ typedef struct mj_tlab {
     float share;               /* the part of eden that the thread usually fills; 0 before its first buffer */
 } mj_tlab;
 
+/* What src/observe remembers of a thread. */
+typedef struct mj_thread_watch {
+    const mj_frame *restarting; /* the frame of the last probe, if its instruction may jump to pc 0 */
+    bool is_entering;           /* the probe in progress is a call's first */
+    mj_ref thrown;              /* no root: it is only compared, and only in the epoch `thrown_at` */
+    uint64_t thrown_at;
+    const mj_frame *thrown_from;
+    struct mj_reply *reply; /* while it waits for the host's answer to a callback */
+} mj_thread_watch;
+
 struct mj_thread {
     mj_tlab tlab;
     char *stack_limit; /* no frame may start above it; each monitor held lowers it by 16 */
@@ -81,11 +91,14 @@ struct mj_thread {
 
     uint64_t id; /* counts threads from 1, in the order they were made */
     bool is_daemon;
+    bool is_host;    /* it runs the host's errands, and counts against no limit */
+    bool is_exempt;  /* it is making the host's arguments, which hooks and planned failures pass by */
     uint8_t state;   /* mj_thread_state */
     bool is_timed;   /* its wait has a deadline */
     bool has_permit; /* Unsafe.unpark's */
     uint32_t holds;  /* while above 0 it does not run; see mj_thread_hold */
     uint64_t ticks;  /* its share, as of when it was last set aside */
+    uint64_t turns;  /* times it has been resumed */
     uint64_t blocked_count, waited_count;
     mj_random hashes;
     size_t stack_size;        /* as -Xss counts it */
@@ -97,8 +110,8 @@ struct mj_thread {
     mj_thread *ahead, *behind;
     mj_thread *older, *newer; /* among all the VM's threads */
 
-    struct mj_fiber *fiber;        /* src/threads's */
-    struct mj_thread_watch *watch; /* src/observe's */
+    struct mj_fiber *fiber; /* src/threads's */
+    mj_thread_watch watch;  /* src/observe's */
 };
 
 /* ---- Handles ----

@@ -62,6 +62,7 @@ static char *collect_and_take(mj_thread *t, size_t size)
 /* Zeroed memory, or NULL when the heap is full. */
 static char *find_room(mj_thread *t, size_t size)
 {
+    if (t->vm->heap->is_over_limit && !mj_heap_meet_limit(t)) return NULL;
     mj_stress_allocation(t);
     char *memory = mj_tlab_take(t, size);
     if (memory) return memory;

@@ -59,6 +59,10 @@ typedef enum {
 /* `cause` is in HotSpot's words and outlives the VM. */
 void mj_heap_collect(mj_thread *t, mj_collect kind, const char *cause);
 
+/* Changes the maximum size, keeping the generations' proportions. If what is in use does not fit, each
+ * request collects and then fails until it does. Does not collect. */
+bool mj_heap_set_limit(mj_vm *vm, uint64_t size, mj_error *error);
+
 /* The references that collections have cleared, linked by `discovered`, for the Reference Handler. */
 bool mj_heap_has_pending(const mj_vm *vm);
 mj_object *mj_heap_take_pending(mj_vm *vm);

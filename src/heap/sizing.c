@@ -98,6 +98,17 @@ bool mj_sizing_init(mj_vm *vm, mj_sizing *sizing, mj_error *error)
     return true;
 }
 
+void mj_sizing_change_max(mj_vm *vm, mj_sizing *sizing, uint64_t max, double young_share)
+{
+    max = MJ_MAX(mj_align_up(max, SPACE_UNIT), LEAST_YOUNG + SPACE_UNIT);
+    uint64_t young = young_of(vm, max, (uint64_t)llround((double)max * young_share) + 1);
+    sizing->max = (mj_generations){young, max - young};
+    sizing->initial.young = MJ_MIN(sizing->initial.young, sizing->max.young);
+    sizing->initial.old = MJ_MIN(sizing->initial.old, sizing->max.old);
+    MJ_OPTION(vm, MaxHeapSize) = (int64_t)max;
+    MJ_OPTION(vm, MaxNewSize) = (int64_t)young;
+}
+
 uint64_t mj_sizing_survivor(const mj_vm *vm, uint64_t young)
 {
     return MJ_MAX(mj_align_down(young / (SIZE(SurvivorRatio) + 2), SPACE_UNIT), SPACE_UNIT);

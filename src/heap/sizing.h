@@ -23,6 +23,9 @@ typedef struct mj_sizing {
 /* Checks the options, and writes the sizes that it chooses back into them. */
 bool mj_sizing_init(mj_vm *vm, mj_sizing *sizing, mj_error *error);
 
+/* A new maximum, of which the young generation has this share. */
+void mj_sizing_change_max(mj_vm *vm, mj_sizing *sizing, uint64_t max, double young_share);
+
 /* One survivor space of a young generation of this size. */
 uint64_t mj_sizing_survivor(const mj_vm *vm, uint64_t young);
 

@@ -54,7 +54,8 @@ static void set_young_size(mj_heap *heap, uint64_t size)
 /* The most that a generation of this size can become. */
 static uint64_t attainable(const mj_heap *heap, uint64_t size, uint64_t max)
 {
-    return size + MJ_MIN(max - size, mj_align_down(mj_ledger_room(heap->vm, MJ_AREA_HEAP), 64 * MJ_KB));
+    return size +
+           MJ_MIN(max - MJ_MIN(max, size), mj_align_down(mj_ledger_room(heap->vm, MJ_AREA_HEAP), 64 * MJ_KB));
 }
 
 static void account(mj_heap *heap, uint64_t before, uint64_t after)
@@ -85,9 +86,23 @@ void mj_old_grow(mj_heap *heap, uint64_t size)
     mj_old_resize(heap, mj_space_size(&heap->old) + MJ_MAX(size, MJ_LEAST_RESIZE));
 }
 
+mj_generations mj_generations_committed(const mj_heap *heap)
+{
+    return (mj_generations){mj_space_size(&heap->eden) + 2 * mj_space_size(&heap->from),
+                            mj_space_size(&heap->old)};
+}
+
+void mj_generations_shrink(mj_heap *heap, mj_generations sizes)
+{
+    mj_generations before = mj_generations_committed(heap);
+    account(heap, before.young + before.old, sizes.young + sizes.old);
+    set_size(&heap->old, sizes.old);
+    set_young_size(heap, sizes.young);
+}
+
 void mj_young_resize(mj_heap *heap, uint64_t size)
 {
-    uint64_t before = mj_space_size(&heap->eden) + 2 * mj_space_size(&heap->from);
+    uint64_t before = mj_generations_committed(heap).young;
     if (mj_space_used(&heap->from) || heap->eden.top > heap->eden.end) return;
     if (size < before && mj_space_used(&heap->eden)) return;
     size = MJ_MIN(size, attainable(heap, before, heap->sizing.max.young));

@@ -30,6 +30,7 @@ typedef struct mj_heap {
     mj_sizing sizing;
     int threshold;             /* objects of this age are promoted */
     bool is_tight;             /* a minor collection would fail, so allocation takes any room it can find */
+    bool is_over_limit;        /* more is committed than the host now allows; see limit.c */
     uint64_t promotion_growth; /* what the last minor collection added to the old generation */
     float allocating_threads;  /* an average over collections */
 
@@ -176,6 +177,14 @@ uint64_t mj_old_room(const mj_heap *heap);
 /* These come as near to `size` as the maximum, the machine's RAM and what is in use allow. */
 void mj_old_resize(mj_heap *heap, uint64_t size);
 void mj_young_resize(mj_heap *heap, uint64_t size);
+
+/* Sets both generations' sizes, whatever they hold. They are no larger than they were. */
+void mj_generations_shrink(mj_heap *heap, mj_generations sizes);
+
+mj_generations mj_generations_committed(const mj_heap *heap);
+
+/* Collects, and shrinks the heap to its limit if what is left allows that. Returns whether it did. */
+bool mj_heap_meet_limit(mj_thread *t);
 
 /* Grows the old generation by at least `size`, or as far as it can. */
 void mj_old_grow(mj_heap *heap, uint64_t size);

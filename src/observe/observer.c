@@ -1,23 +1,34 @@
-/* With no hook set, every watched event is returned and no method is probed. */
 #include "observe/observer.h"
+
+#include "heap/spaces.h"
 
 void mj_observer_init(mj_vm *vm)
 {
     vm->observer = MJ_POOL_NEW(&vm->pool, mj_observer);
+    vm->observer->text.pool = &vm->pool;
 }
 
-bool mj_observe_accepts(mj_thread *t, const mj_event *event)
+mj_text *mj_observer_text(mj_vm *vm)
 {
-    return true;
+    mj_text *text = &vm->observer->text;
+    if (text->capacity > MJ_MB) mj_text_free(text);
+    text->length = 0;
+    if (text->data) text->data[0] = '\0';
+    return text;
 }
 
-void mj_observe_store(mj_object *holder, size_t offset, mj_ref value) {}
-
-void mj_observe_first_call(mj_method *method) {}
-
-bool mj_observe_probe(mj_thread *t)
+uint64_t mj_observer_epoch(const mj_vm *vm)
 {
-    return true;
+    return vm->heap->statistics.collections[0] + vm->heap->statistics.collections[1];
 }
 
-void mj_observe_unwind(mj_thread *t) {}
+bool mj_class_is_jdk(const mj_class *cls)
+{
+    const mj_vm *vm = mj_vm_of(cls);
+    return cls->loader == vm->boot_loader || cls->loader == vm->platform_loader;
+}
+
+void mj_observe_store(mj_object *holder, size_t offset, mj_ref value)
+{
+    mj_vm_of(holder)->observer->on_store(holder, offset, value);
+}

@@ -80,6 +80,7 @@ static int64_t time_to_next_deadline(mj_vm *vm)
 /* Nothing inside the VM will ever wake a thread. */
 static const mj_event *come_to_rest(mj_vm *vm)
 {
+    if (vm->scheduler->host_is_waiting) return mj_scheduler_event(vm, MJ_EVENT_STALL, NULL);
     mj_thread *reader = vm->scheduler->reading.first;
     if (reader && !reader->holds) return mj_scheduler_event(vm, MJ_EVENT_INPUT, reader);
     mj_scheduler_conclude(vm, MJ_OUTCOME_DEADLOCK, 0);
@@ -118,8 +119,8 @@ const mj_event *mj_scheduler_idle(mj_vm *vm)
     }
     scheduler->at_boundary = true;
     if (vm->config.fixed_world) return pass_virtual_time(vm);
-    if (vm->result.outcome != MJ_OUTCOME_RUNNING && !has_timer_that_matters(scheduler) &&
-        !is_polling(scheduler, false))
+    bool may_rest = vm->result.outcome != MJ_OUTCOME_RUNNING || scheduler->host_is_waiting;
+    if (may_rest && !has_timer_that_matters(scheduler) && !is_polling(scheduler, false))
         return come_to_rest(vm);
     int64_t gap = time_to_next_deadline(vm);
     mj_scheduler_poll(vm, MJ_MIN(gap, LONGEST_WAIT));

@@ -14,6 +14,7 @@ void mj_threads_init(mj_vm *vm)
 {
     mj_scheduler *scheduler = vm->scheduler = MJ_POOL_NEW(&vm->pool, mj_scheduler);
     scheduler->random = mj_random_stream(vm->config.seed, "schedule", 0);
+    scheduler->budget_end = vm->config.budget;
     mj_pool_init(&scheduler->stacks, mj_range_at(vm, MJ_RANGE_STACKS), MJ_RANGE_SIZE - MJ_RANGE_STACKS, NULL);
     MJ_VEC_PUSH(&vm->pool, &scheduler->by_number, NULL); /* a lock tag of 0 means unlocked */
     mj_clock_init(vm);
@@ -58,9 +59,10 @@ static int64_t new_slice(mj_vm *vm)
     return 1 + (int64_t)mj_random_below(random, (uint64_t)2 << mj_random_below(random, SEEDED_SLICE_BITS));
 }
 
-static bool is_budgeted(const mj_vm *vm)
+static uint64_t budget_left(const mj_vm *vm)
 {
-    return vm->config.budget && vm->result.outcome == MJ_OUTCOME_RUNNING;
+    uint64_t end = vm->scheduler->budget_end;
+    return vm->config.budget ? end - MJ_MIN(mj_ticks(vm), end) : UINT64_MAX;
 }
 
 static void set_fuel(mj_vm *vm, int64_t fuel)
@@ -74,8 +76,7 @@ static void begin_slice(mj_thread *t)
     mj_vm *vm = t->vm;
     /* slice_left is kept one too high, so that a slice with nothing left differs from no slice. */
     int64_t slice = t->fiber->slice_left ? t->fiber->slice_left - 1 : new_slice(vm);
-    int64_t fuel =
-        is_budgeted(vm) ? (int64_t)MJ_MIN((uint64_t)slice, vm->config.budget - mj_ticks(vm)) : slice;
+    int64_t fuel = (int64_t)MJ_MIN((uint64_t)slice, budget_left(vm));
     t->fiber->slice_left = 0;
     vm->scheduler->slice_withheld = slice - fuel;
     set_fuel(vm, fuel);
@@ -84,7 +85,7 @@ static void begin_slice(mj_thread *t)
 static void note_turn(mj_thread *t)
 {
     mj_scheduler *scheduler = t->vm->scheduler;
-    if (!t->is_daemon) scheduler->stalled_jumps = 0;
+    if (!t->is_daemon || t->is_host) scheduler->stalled_jumps = 0;
     scheduler->idle_reported = false;
     if (scheduler->last_id == t->id) return;
     scheduler->last_id = t->id;
@@ -104,6 +105,7 @@ static void run(mj_thread *t)
 
     mj_running_vm = vm;
     vm->current = t;
+    t->turns++;
     mj_fiber_enter(t);
     vm->current = NULL;
     mj_running_vm = NULL;
@@ -177,7 +179,7 @@ void mj_thread_refuel(mj_thread *t)
 {
     mj_vm *vm = t->vm;
     mj_ledger_note_use(vm, MJ_AREA_STACK, (uint64_t)((char *)t->frame - t->stack_base));
-    if (is_budgeted(vm) && mj_ticks(vm) >= vm->config.budget) mj_scheduler_end(t, MJ_OUTCOME_BUDGET, 0);
+    if (!budget_left(vm)) mj_scheduler_end(t, MJ_OUTCOME_BUDGET, 0);
     mj_thread_yield(t);
 }
 
@@ -186,13 +188,15 @@ void mj_scheduler_conclude(mj_vm *vm, mj_outcome outcome, int exit_code)
     if (vm->result.outcome != MJ_OUTCOME_RUNNING) return;
     vm->result.outcome = outcome;
     vm->result.exit_code = exit_code;
-    for (mj_thread *t = vm->oldest_thread; t; t = t->newer) mj_thread_hold(t);
+    for (mj_thread *t = vm->oldest_thread; t; t = t->newer)
+        if (!t->is_host) mj_thread_hold(t);
 }
 
 void mj_scheduler_end(mj_thread *t, mj_outcome outcome, int exit_code)
 {
     mj_scheduler_conclude(t->vm, outcome, exit_code);
     t->vm->scheduler->event = mj_scheduler_event(t->vm, MJ_EVENT_END, t);
+    t->vm->scheduler->own_event.message = outcome == MJ_OUTCOME_BUDGET ? "budget" : NULL;
     mj_fiber_leave(t); /* it is in no queue and is not waiting, so nothing can wake it */
     __builtin_trap();
 }
@@ -206,6 +210,15 @@ void mj_thread_release(mj_thread *t)
 {
     MJ_ASSERT(t->holds > 0);
     t->holds--;
+}
+
+void mj_scheduler_serve_host(mj_vm *vm, bool is_waiting)
+{
+    mj_scheduler *scheduler = vm->scheduler;
+    if (!scheduler->host_is_waiting && vm->result.outcome != MJ_OUTCOME_RUNNING)
+        scheduler->budget_end = mj_ticks(vm) + vm->config.budget;
+    scheduler->host_is_waiting = is_waiting;
+    scheduler->idle_reported = false;
 }
 
 void mj_interrupt(mj_vm *vm)

@@ -21,6 +21,8 @@ typedef struct mj_scheduler {
     uint64_t turn_start;    /* the ticks when it began to */
     int64_t slice_withheld; /* the part of the current slice that lies past the budget */
     uint64_t next_poll;     /* in ticks */
+    uint64_t budget_end;    /* in ticks, if there is a budget */
+    bool host_is_waiting;
     mj_random random;
     volatile sig_atomic_t interrupted, signalled;
 

@@ -39,7 +39,7 @@ static void enrol(mj_thread *t)
     t->older = vm->newest_thread;
     *(t->older ? &t->older->newer : &vm->oldest_thread) = t;
     vm->newest_thread = t;
-    scheduler->thread_count++;
+    scheduler->thread_count += !t->is_host;
     scheduler->user_thread_count += !t->is_daemon;
     mj_queue_add(&scheduler->ready, t);
 }
@@ -47,25 +47,23 @@ static void enrol(mj_thread *t)
 static void free_records(mj_thread *t)
 {
     mj_pool *pool = &t->vm->pool;
-    mj_ledger_release(t->vm, MJ_AREA_THREADS, t->stack_size);
+    if (!t->is_host) mj_ledger_release(t->vm, MJ_AREA_THREADS, t->stack_size);
     mj_pool_free(pool, t->fiber, sizeof *t->fiber);
     mj_pool_free(pool, t, sizeof *t);
 }
 
-mj_thread *mj_thread_new(mj_vm *vm, uint64_t stack_size, bool is_daemon, mj_thread_body *body, void *argument)
+/* Makes a thread like `model`, whose stack has been charged. */
+static mj_thread *make(const mj_thread *model, mj_thread_body *body, void *argument)
 {
-    stack_size = stack_size_for(vm, stack_size);
-    if (vm->scheduler->thread_count >= MJ_MIN(vm->ledger.thread_limit, (uint32_t)MJ_MOST_LOCK_OWNERS) ||
-        !mj_ledger_commit(vm, MJ_AREA_THREADS, stack_size))
-        return NULL;
+    mj_vm *vm = model->vm;
+    mj_scheduler *scheduler = vm->scheduler;
     mj_thread *t = MJ_POOL_NEW(&vm->pool, mj_thread);
-    t->vm = vm;
-    t->is_daemon = is_daemon;
-    t->stack_size = stack_size;
+    *t = *model;
     t->fiber = MJ_POOL_NEW(&vm->pool, mj_fiber);
     t->fiber->body = body;
     t->fiber->argument = argument;
-    if (!mj_fiber_create(&vm->scheduler->stacks, t, run_body)) {
+    bool has_number = scheduler->unused_numbers.count || scheduler->by_number.count <= MJ_MOST_LOCK_OWNERS;
+    if (!has_number || !mj_fiber_create(&scheduler->stacks, t, run_body)) {
         free_records(t);
         return NULL;
     }
@@ -74,16 +72,42 @@ mj_thread *mj_thread_new(mj_vm *vm, uint64_t stack_size, bool is_daemon, mj_thre
     return t;
 }
 
+mj_thread *mj_thread_new(mj_vm *vm, uint64_t stack_size, bool is_daemon, mj_thread_body *body, void *argument)
+{
+    stack_size = stack_size_for(vm, stack_size);
+    if (vm->scheduler->thread_count >= vm->ledger.thread_limit ||
+        !mj_ledger_commit(vm, MJ_AREA_THREADS, stack_size))
+        return NULL;
+    return make(&(mj_thread){.vm = vm, .is_daemon = is_daemon, .stack_size = stack_size}, body, argument);
+}
+
+mj_thread *mj_thread_new_for_host(mj_vm *vm, mj_thread_body *body, void *argument)
+{
+    const mj_thread model = {
+        .vm = vm, .is_daemon = true, .is_host = true, .stack_size = stack_size_for(vm, 0)};
+    return make(&model, body, argument);
+}
+
+uint32_t mj_thread_number(const mj_thread *t)
+{
+    return t->lock_tag >> MJ_LOCK_OWNER_SHIFT;
+}
+
+mj_thread *mj_thread_numbered(const mj_vm *vm, uint32_t number)
+{
+    return vm->scheduler->by_number.items[number];
+}
+
 void mj_thread_free(mj_thread *t)
 {
     mj_vm *vm = t->vm;
     mj_scheduler *scheduler = vm->scheduler;
-    uint32_t number = t->lock_tag >> MJ_LOCK_OWNER_SHIFT;
+    uint32_t number = mj_thread_number(t);
     scheduler->by_number.items[number] = NULL;
     MJ_VEC_PUSH(&vm->pool, &scheduler->unused_numbers, number);
     *(t->older ? &t->older->newer : &vm->oldest_thread) = t->newer;
     *(t->newer ? &t->newer->older : &vm->newest_thread) = t->older;
-    scheduler->thread_count--;
+    scheduler->thread_count -= !t->is_host;
     if (vm->main_thread == t) vm->main_thread = NULL;
     mj_fiber_destroy(&scheduler->stacks, t);
     free_records(t);

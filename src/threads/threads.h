@@ -21,6 +21,14 @@ typedef void mj_thread_body(mj_thread *t, void *argument);
 mj_thread *mj_thread_new(mj_vm *vm, uint64_t stack_size, bool is_daemon, mj_thread_body *body,
                          void *argument);
 
+/* Makes a daemon that never ends, for the host's errands. It takes none of the machine's memory or threads,
+ * and the end of the run does not hold it. Returns NULL only if the VM's range is full. */
+mj_thread *mj_thread_new_for_host(mj_vm *vm, mj_thread_body *body, void *argument);
+
+/* A small number, which another thread may have once this one has ended; and who has it now, or NULL. */
+uint32_t mj_thread_number(const mj_thread *t);
+mj_thread *mj_thread_numbered(const mj_vm *vm, uint32_t number);
+
 /* Returns when no other thread that is not a daemon is left. */
 void mj_thread_wait_for_others(mj_thread *t);
 
@@ -92,6 +100,10 @@ void mj_scheduler_signal(mj_vm *vm);
  * between leaves the schedule as it was. */
 void mj_thread_hold(mj_thread *t);
 void mj_thread_release(mj_thread *t);
+
+/* Says whether the host is waiting for an errand. While it is, coming to rest is MJ_EVENT_STALL and not the
+ * end. An errand that begins after the end has the budget afresh. */
+void mj_scheduler_serve_host(mj_vm *vm, bool is_waiting);
 
 /* Fills in STACKS. */
 void mj_threads_usage(const mj_vm *vm, mj_usage usage[MJ_SPACE_COUNT]);

@@ -54,7 +54,7 @@ static size_t depth_limit(const mj_vm *vm)
     return limit > 0 ? (size_t)limit : SIZE_MAX;
 }
 
-static mj_backtrace_entry *entries_of(const mj_object *throwable)
+mj_backtrace_entry *mj_backtrace_entries(const mj_object *throwable)
 {
     const mj_object *backtrace = MJ_GET(throwable, Throwable_backtrace);
     if (mj_class_of(backtrace)->shape == MJ_SHAPE_REF_ARRAY) backtrace = mj_array_load(backtrace, 0);
@@ -81,7 +81,8 @@ static void store_trace(mj_object *throwable, const mj_backtrace *trace)
 {
     mj_object *backtrace = MJ_GET(throwable, Throwable_backtrace);
     if (!backtrace) return;
-    memcpy(entries_of(throwable), trace->entries.items, trace->entries.count * sizeof(mj_backtrace_entry));
+    memcpy(mj_backtrace_entries(throwable), trace->entries.items,
+           trace->entries.count * sizeof(mj_backtrace_entry));
     mj_store_many(backtrace, MJ_ARRAY_BASE + sizeof(mj_ref), trace->keepers, trace->keeper_count);
     MJ_VALUE(int32_t, throwable, Throwable_depth) = (int32_t)trace->entries.count;
 }
@@ -127,17 +128,21 @@ MJ_EXPORT void JVM_FillInStackTrace(JNIEnv *env, mj_handle throwable)
     mj_backtrace_fill(t, throwable, skip_own_frames(frame, cls, "<init>"));
 }
 
+bool mj_backtrace_describe_null(const mj_object *throwable, mj_text *message)
+{
+    const mj_vm *vm = mj_vm_of(throwable);
+    if (!MJ_OPTION(vm, ShowCodeDetailsInExceptionMessages) || !MJ_VALUE(int32_t, throwable, Throwable_depth))
+        return false;
+    mj_backtrace_entry top = mj_backtrace_entries(throwable)[0];
+    const mj_code *code = top.under_hidden ? NULL : mj_method_code(mj_backtrace_method(vm, top));
+    return code && mj_flow_describe_null(code, (uint32_t)top.pc, message);
+}
+
 MJ_EXPORT mj_handle JVM_GetExtendedNPEMessage(JNIEnv *env, mj_handle exception)
 {
     MJ_ENTER_VM(env);
-    const mj_object *throwable = mj_handle_get(exception);
-    if (!MJ_OPTION(t->vm, ShowCodeDetailsInExceptionMessages) ||
-        !MJ_VALUE(int32_t, throwable, Throwable_depth))
-        return NULL;
-    mj_backtrace_entry top = entries_of(throwable)[0];
-    const mj_code *code = top.under_hidden ? NULL : mj_method_code(mj_backtrace_method(t->vm, top));
     mj_text message = {.pool = &t->vm->pool};
-    bool is_known = code && mj_flow_describe_null(code, (uint32_t)top.pc, &message);
+    bool is_known = mj_backtrace_describe_null(mj_handle_get(exception), &message);
     const mj_object *string = is_known ? mj_string_from_utf8(t, message.data, message.length) : NULL;
     mj_text_free(&message);
     return mj_local_ref(t, string);
@@ -198,7 +203,7 @@ MJ_EXPORT void JVM_InitStackTraceElementArray(JNIEnv *env, mj_handle elements, m
     }
     for (int32_t i = 0; i < depth; i++) {
         MJ_SCOPE(t);
-        mj_backtrace_entry entry = entries_of(mj_handle_get(throwable))[i];
+        mj_backtrace_entry entry = mj_backtrace_entries(mj_handle_get(throwable))[i];
         mj_handle element = mj_handle_new(t, mj_array_load(mj_handle_get(elements), i));
         if (!mj_backtrace_element_fill(t, element, mj_backtrace_method(t->vm, entry), entry.pc)) return;
     }

@@ -40,6 +40,12 @@ bool mj_backtrace_element_fill(mj_thread *t, mj_handle element, mj_method *metho
 /* Gives a throwable the stack from `frame` outwards, or no stack if the heap is full. May collect. */
 void mj_backtrace_fill(mj_thread *t, mj_handle throwable, mj_frame *frame);
 
+/* The entries of a throwable that has a backtrace. Its `depth` field counts them. */
+mj_backtrace_entry *mj_backtrace_entries(const mj_object *throwable);
+
+/* Adds what was null where a NullPointerException was thrown, if that can be told. Does not collect. */
+bool mj_backtrace_describe_null(const mj_object *throwable, mj_text *message);
+
 /* Gives a throwable room for a short backtrace, which mj_backtrace_fill_reserved uses without allocating. */
 bool mj_backtrace_reserve(mj_thread *t, mj_handle throwable);
 void mj_backtrace_fill_reserved(mj_thread *t, mj_object *throwable);
