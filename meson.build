@@ -2,7 +2,7 @@ project('moonjar', 'c',
   version: '0.1.0',
   meson_version: '>= 0.61',
   default_options: ['c_std=gnu11', 'warning_level=2', 'werror=true', 'optimization=2', 'debug=true',
-                    'b_ndebug=true', 'b_lundef=false'])
+                    'b_ndebug=true', 'b_lundef=false', 'b_lto=true', 'b_lto_threads=2'])
 
 cc = meson.get_compiler('c')
 
@@ -19,7 +19,7 @@ vm_dependencies = [
   dependency('libffi'),
   dependency('libxxhash').partial_dependency(compile_args: true),
   dependency('libzip'),
-  cc.find_library('boost_context'),
+  cc.find_library('boost_context', static: true), # the shared one would bring in libstdc++
   cc.find_library('unistring'),
   cc.find_library('m'),
 ]

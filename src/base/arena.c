@@ -5,8 +5,8 @@ typedef struct mj_arena_chunk {
     size_t size;
 } chunk;
 
-/* Chunks grow with the arena, so that a loader of one small class stays small. */
-enum { SMALLEST_CHUNK = 1536, LARGEST_CHUNK = 96 * 1024 };
+/* Chunks grow with the arena but stay a small part of it, since the last one is mostly unused. */
+enum { SMALLEST_CHUNK = 768, LARGEST_CHUNK = 96 * 1024, CHUNKS_TO_GROW = 16 };
 
 static char *add_chunk(mj_arena *arena, size_t size)
 {
@@ -22,8 +22,8 @@ void *mj_arena_alloc(mj_arena *arena, size_t size)
     size = mj_align_up(size, 8);
     if (size >= (size_t)(arena->end - arena->top)) {
         size_t chunk_size = SMALLEST_CHUNK;
-        while (chunk_size < LARGEST_CHUNK && chunk_size * 2 <= arena->size) chunk_size *= 2;
-        if (size > chunk_size / 2) return add_chunk(arena, sizeof(chunk) + size);
+        while (chunk_size < LARGEST_CHUNK && chunk_size * CHUNKS_TO_GROW <= arena->size) chunk_size *= 2;
+        if (size > chunk_size / 3) return add_chunk(arena, sizeof(chunk) + size);
         arena->top = add_chunk(arena, chunk_size);
         arena->end = arena->top + chunk_size - sizeof(chunk);
     }

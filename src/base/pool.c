@@ -3,7 +3,7 @@
 #include <sanitizer/asan_interface.h>
 #include <sys/mman.h>
 
-enum { SMALL_STEP = 16, SMALL_CLASSES = 8, SMALL_LIMIT = SMALL_STEP * SMALL_CLASSES };
+enum { SMALL_STEP = 16, SMALL_CLASSES = 16, SMALL_LIMIT = SMALL_STEP * SMALL_CLASSES };
 
 /* From this size on a block is whole pages, and worth a system call to give back. */
 #define LARGE_BLOCK (256 * MJ_KB)
@@ -16,9 +16,9 @@ static unsigned size_class(size_t *size)
         return (unsigned)(*size / SMALL_STEP - 1);
     }
     unsigned log = 63 - (unsigned)__builtin_clzll(*size - 1);
-    unsigned quarter = ((*size - 1) >> (log - 2)) & 3;
-    *size = (size_t)(5 + quarter) << (log - 2);
-    return SMALL_CLASSES + 4 * (log - 7) + quarter;
+    unsigned eighth = ((*size - 1) >> (log - 3)) & 7;
+    *size = (size_t)(9 + eighth) << (log - 3);
+    return SMALL_CLASSES + 8 * (log - 8) + eighth;
 }
 
 void mj_pool_init(mj_pool *pool, void *start, size_t size, void (*exhausted)(mj_pool *pool))

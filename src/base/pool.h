@@ -3,7 +3,7 @@
  * malloc would scatter a VM's state over the process. A pool keeps all of it, free lists included,
  * inside the VM's range, so that closing is an unmap and a checkpoint is a copy of pages.
  *
- * 1. A request is rounded up to a size class: multiples of 16 up to 128, then four to each doubling.
+ * 1. A request is rounded up to a size class: multiples of 16 up to 256, then eight to each doubling.
  * 2. A block is aligned to 16, and one whose size is a power of two to that size, up to a page.
  * 3. A freed block is kept for its own class. Large ones give their pages back to the host. */
 #ifndef MJ_BASE_POOL_H
@@ -11,7 +11,7 @@
 
 #include "base/base.h"
 
-enum { MJ_POOL_CLASSES = 8 + 4 * 40 };
+enum { MJ_POOL_CLASSES = 16 + 8 * 32 };
 
 typedef struct mj_pool mj_pool;
 struct mj_pool {

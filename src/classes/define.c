@@ -134,7 +134,7 @@ static bool build(mj_thread *t, pending *p)
     cls->is_hidden = definition->is_hidden;
     cls->interfaces = p->interfaces;
     cls->interface_count = p->file->interface_count;
-    cls->resolved = MJ_ARENA_ARRAY(&p->details->arena, void *, p->file->constant_count);
+    cls->resolved = p->file->resolved;
     cls->resolved[p->file->this_index] = cls;
     p->details->is_free =
         p->is_from_image || (loader->is_permanent && starts_with(definition->source, "jrt:/"));

@@ -94,8 +94,10 @@ typedef struct mj_classfile {
     uint16_t this_index, super_index; /* super_index is 0 in Object */
     const mj_symbol *name;
     uint32_t *constant_offsets; /* of each entry's tag in `bytes`; 0 for an unusable entry */
-    const mj_symbol **interned; /* for each Utf8 entry that has been asked for; the file holds these */
-    const uint8_t *interfaces;  /* a u2 index for each */
+    /* A word for each entry. A Utf8 entry's is its symbol, once asked for, which the file holds. The others
+     * are for whoever resolves them. */
+    void **resolved;
+    const uint8_t *interfaces; /* a u2 index for each */
     mj_member_info *fields, *methods;
     const uint8_t *attributes; /* at their count */
     const uint8_t **bootstrap_methods;

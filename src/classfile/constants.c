@@ -21,11 +21,11 @@ bool mj_constant_is(const mj_classfile *file, uint16_t index, const char *text)
 
 const mj_symbol *mj_constant_utf8(const mj_classfile *file, uint16_t index)
 {
-    if (!file->interned[index]) {
+    if (!file->resolved[index]) {
         mj_bytes text = mj_constant_text(file, index);
-        file->interned[index] = mj_symbol_intern(file->symbols, (const char *)text.data, text.size);
+        file->resolved[index] = (void *)mj_symbol_intern(file->symbols, (const char *)text.data, text.size);
     }
-    return file->interned[index];
+    return file->resolved[index];
 }
 
 const mj_symbol *mj_constant_name(const mj_classfile *file, uint16_t index)

@@ -61,7 +61,7 @@ static bool parse_constants(parser *p)
     if (!is_whole(p)) return false;
     if (!count) return mj_format_fail_in(&p->format, "Illegal constant pool size 0");
     uint32_t *offsets = file->constant_offsets = MJ_ARENA_ARRAY(file->arena, uint32_t, count);
-    file->interned = MJ_ARENA_ARRAY(file->arena, const mj_symbol *, count);
+    file->resolved = MJ_ARENA_ARRAY(file->arena, void *, count);
     file->constant_count = (uint16_t)count;
 
     const uint8_t *data = file->bytes.data;
@@ -181,7 +181,8 @@ mj_classfile *mj_classfile_parse(mj_arena *arena, mj_symbols *symbols, mj_bytes 
 void mj_classfile_release(mj_classfile *file)
 {
     for (unsigned i = 0; i < file->constant_count; i++) {
-        mj_symbol_release(file->symbols, file->interned[i]);
-        file->interned[i] = NULL;
+        if (!file->resolved[i] || mj_constant_tag_at(file, i) != MJ_CONSTANT_UTF8) continue;
+        mj_symbol_release(file->symbols, file->resolved[i]);
+        file->resolved[i] = NULL;
     }
 }

@@ -6,5 +6,6 @@ loop = static_library('loop', 'interpreter.c',
   c_args: cc.get_supported_arguments('-fno-crossjumping', '-fno-gcse', '-fno-tree-tail-merge',
     '-fno-tree-slp-vectorize', '-fcf-protection=none', '--param=max-goto-duplication-insns=100'),
   include_directories: [public_headers, include_directories('..')],
-  dependencies: jdk_headers)
+  dependencies: jdk_headers,
+  override_options: ['b_lto=false'])
 vm_objects += loop.extract_all_objects(recursive: false)

@@ -43,12 +43,6 @@ static bool start_java_lang(mj_thread *t)
            mj_call_known(t, MJ_METHOD_System_initPhase1, NULL) && mj_throwable_preallocate(t);
 }
 
-static bool start_method_handles(mj_thread *t)
-{
-    return initialise(t, MJ_KNOWN_MethodHandle) && initialise(t, MJ_KNOWN_MemberName) &&
-           initialise(t, MJ_KNOWN_MethodHandleNatives);
-}
-
 static bool start_modules(mj_thread *t)
 {
     mj_slot status;
@@ -57,6 +51,6 @@ static bool start_modules(mj_thread *t)
 
 bool mj_boot(mj_thread *t)
 {
-    return mj_classes_bootstrap(t) && start_java_lang(t) && start_method_handles(t) && start_modules(t) &&
+    return mj_classes_bootstrap(t) && start_java_lang(t) && start_modules(t) &&
            mj_call_known(t, MJ_METHOD_System_initPhase3, NULL);
 }
