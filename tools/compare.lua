@@ -10,6 +10,7 @@ parser:argument("name", 'Part of a name, such as "Lambdas", "threads/" or "progr
   :args "*"
 parser:mutex(
   parser:flag("--stress", "Use the sanitized build, with a collection at every Nth allocation."),
+  parser:flag("--script", "Use a script's VM, with the fixed world and the virtual clock."),
   parser:flag("--java", "Only show what java prints."))
 parser:flag("-q --quiet", "Only say which fixtures differ.")
 local options = parser:parse()
@@ -34,7 +35,8 @@ local workspace = Workspace.new(options.stress and "build-sanitize/fixtures" or 
 ---@param each spec.Fixture
 ---@return string? differences
 local function run(each)
-  if not options.java then return (options.stress and comparison.stressed or comparison.plain)(workspace, each) end
+  local compare = options.stress and comparison.stressed or options.script and comparison.scripted or comparison.plain
+  if not options.java then return compare(workspace, each) end
   local outcome = workspace:expected(each)
   if not options.quiet then io.write(outcome.stdout, outcome.stderr) end
 end

@@ -8,6 +8,7 @@ local utils = require "pl.utils"
 local M = {}
 
 local DEFAULT_STRESS_INTERVAL = 997 -- prime, so that collections do not keep step with a loop
+local FIXED_FOLDER = "/moonjar/work" -- what a script's VM calls its working folder
 local MOST_DIFF_LINES = 60
 
 ---@param stream string
@@ -42,6 +43,7 @@ local function compare(workspace, fixture, launcher, timeout)
       or ("exit code %d, but java's is %d"):format(actual.code, expected.code))
   end
   for _, stream in ipairs { "stderr", "stdout" } do
+    actual[stream] = stringx.replace(actual[stream], FIXED_FOLDER, command.cwd)
     if actual[stream] ~= expected[stream] then
       report:append(diff(stream, expected[stream], actual[stream], workspace:path(fixture, "last")))
     end
@@ -57,6 +59,14 @@ end
 ---@return string? differences nil if there are none
 function M.plain(workspace, fixture)
   return compare(workspace, fixture, { paths.moonjar, "run" }, 120)
+end
+
+---Compares a script's VM with HotSpot.
+---@param workspace spec.Workspace
+---@param fixture spec.Fixture
+---@return string? differences nil if there are none
+function M.scripted(workspace, fixture)
+  return compare(workspace, fixture, { paths.moonjar, paths.root .. "/spec/support/as_script.lua" }, 120)
 end
 
 ---Compares the sanitized build, collecting at every Nth allocation. MOONJAR_STRESS_FACTOR divides N.

@@ -42,10 +42,12 @@ static mj_file *file_for(mj_vm *vm, const struct stat *status)
     return file;
 }
 
-mj_file *mj_file_opened(mj_vm *vm, const struct stat *status)
+mj_file *mj_file_opened(mj_vm *vm, const struct stat *status, int flags)
 {
     if (!vm->config.fixed_world) return NULL;
+    bool is_new = flags & O_CREAT && !status->st_size && !mj_table_get(&vm->world->files, key_of(status));
     mj_file *file = file_for(vm, status);
+    if (is_new || flags & O_TRUNC) mj_file_touch(file);
     file->holders++;
     return file;
 }

@@ -76,8 +76,7 @@ static int hook_openat(int folder, const char *path, int flags, mode_t mode)
         mj_vm_note_outside(vm, "a FIFO or a device");
     }
     if (S_ISREG(status.st_mode) && (flags & O_ACCMODE) != O_RDONLY)
-        descriptor->file = mj_file_opened(vm, &status);
-    if (flags & O_CREAT && !status.st_size) mj_file_touch(descriptor->file);
+        descriptor->file = mj_file_opened(vm, &status, flags);
     return number;
 }
 

@@ -68,8 +68,9 @@ gid_t mj_trade_group(gid_t group);
 
 struct stat;
 
-/* Notes that the VM has opened a file to write, and returns its record, or NULL outside a fixed world. */
-struct mj_file *mj_file_opened(mj_vm *vm, const struct stat *status);
+/* Notes that the VM has opened a file to write, with open's `flags`, and dates it if that made or emptied it.
+ * Returns its record, or NULL outside a fixed world. */
+struct mj_file *mj_file_opened(mj_vm *vm, const struct stat *status, int flags);
 
 /* Dates it by the VM's clock. `file` may be NULL. */
 void mj_file_touch(struct mj_file *file);
