@@ -43,6 +43,7 @@ typedef struct mj_value {
     X(INPUT, "input", true)             /* a thread reads captured input and none is waiting */ \
     X(INTERRUPT, "interrupt", true)     /* mj_interrupt was called */ \
     X(ALARM, "alarm", true)             /* the clock reached the time given to mj_set_alarm */ \
+    X(PAUSE, "pause", true)             /* the ticks reached the number given to mj_pause_at */ \
     X(RETURN, "return", true)           /* work that the host gave to `thread` is done */ \
     X(STALL, "stall", true)             /* an errand is open, and no thread can ever run */ \
     X(CALLBACK, "callback", true)       /* Java called the host's `method` of `object` with `arguments` */ \

@@ -53,6 +53,9 @@ bool mj_call_known(mj_thread *t, mj_known_method_id id, mj_slot *result, ...);
 /* Makes an instance with a known constructor, whose arguments follow in the same way. */
 mj_object *mj_construct_known(mj_thread *t, mj_known_method_id id, ...);
 
+/* The pc (classfile/code.h) of the bytecode that the frame is at, or -1 in a native method. */
+int32_t mj_frame_pc(const mj_frame *frame);
+
 /* Visits every reference in the thread's frames and every lock that it holds. */
 void mj_thread_visit_stack(mj_thread *t, mj_visitor *visit, void *context);
 

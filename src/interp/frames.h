@@ -4,12 +4,9 @@
 #ifndef MJ_INTERP_FRAMES_H
 #define MJ_INTERP_FRAMES_H
 
-#include "core/thread.h"
+#include "core/upcalls.h"
 
 void mj_interpreter_init(mj_vm *vm);
-
-/* The pc (classfile/code.h) of the bytecode that the frame is at, or -1 in a native method. */
-int32_t mj_frame_pc(const mj_frame *frame);
 
 /* The source line at a pc from mj_frame_pc: -1 if unknown, and -2 in a native method. */
 int mj_method_line(mj_method *method, int32_t pc);

@@ -58,6 +58,19 @@ static void first_entry(transfer arrival)
     t->fiber->start(t);
 }
 
+bool mj_fiber_guard(const mj_fiber *fiber)
+{
+    return mprotect(fiber->block + MJ_PAGE, MJ_PAGE, PROT_NONE) == 0;
+}
+
+void mj_fibers_abandon(mj_vm *vm, const mj_pool *stacks)
+{
+    for (const mj_thread *t = vm->oldest_thread; t; t = t->newer)
+        ASAN_UNPOISON_MEMORY_REGION(t->fiber->context.stack, t->fiber->context.stack_size);
+    mj_pool_abandon(stacks);
+    mprotect(stacks->start, (size_t)(stacks->top - stacks->start), PROT_READ | PROT_WRITE);
+}
+
 bool mj_fiber_create(mj_pool *stacks, mj_thread *t, void (*start)(mj_thread *t))
 {
     mj_fiber *fiber = t->fiber;
@@ -66,7 +79,7 @@ bool mj_fiber_create(mj_pool *stacks, mj_thread *t, void (*start)(mj_thread *t))
     fiber->block_size = 2 * MJ_PAGE + c_size + java_size + MJ_STACK_SLACK + HANDLE_COUNT * sizeof(mj_ref);
     fiber->block = mj_pool_try_alloc(stacks, fiber->block_size);
     if (!fiber->block) return false;
-    if (mprotect(fiber->block + MJ_PAGE, MJ_PAGE, PROT_NONE) != 0) {
+    if (!mj_fiber_guard(fiber)) {
         mj_pool_free(stacks, fiber->block, fiber->block_size);
         return false;
     }

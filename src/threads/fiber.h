@@ -26,7 +26,9 @@ typedef struct mj_fiber {
     mj_thread_body *body;
     void *argument;
 
-    int64_t slice_left; /* of a thread that was set aside for an event; else 0 */
+    int64_t slice_left;     /* of a thread that was set aside for an event; else 0 */
+    uint64_t delayed_until; /* in ticks; before then it runs only if no other thread can */
+    bool was_considered;    /* for a delay, at the tick that it wants */
     int64_t deadline;
     uint64_t wait_number;  /* orders waits with the same deadline */
     size_t timer_position; /* in the heap of timers, plus one; 0 when it has none */
@@ -43,6 +45,11 @@ typedef struct mj_fiber {
 bool mj_fiber_create(mj_pool *stacks, mj_thread *t, void (*start)(mj_thread *t));
 
 void mj_fiber_destroy(mj_pool *stacks, mj_thread *t);
+
+/* Before a checkpoint is restored over them, every block loses its guard page. Afterwards each gets it back.
+ */
+void mj_fibers_abandon(mj_vm *vm, const mj_pool *stacks);
+bool mj_fiber_guard(const mj_fiber *fiber);
 
 /* From the host: runs `t` until it leaves. */
 void mj_fiber_enter(mj_thread *t);

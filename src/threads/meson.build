@@ -1,2 +1,2 @@
-vm_sources += files('clock.c', 'fiber.c', 'idle.c', 'input.c', 'monitor.c', 'scheduler.c', 'thread.c', 'timers.c',
+vm_sources += files('clock.c', 'delays.c', 'fiber.c', 'idle.c', 'input.c', 'monitor.c', 'scheduler.c', 'thread.c', 'timers.c',
   'waiting.c')

@@ -1,6 +1,10 @@
 /* Choosing the next thread, and running it for a slice. */
 #include "threads/scheduler.h"
 
+#include "core/event.h"
+#include "moonjar/explore.h"
+#include "threads/delays.h"
+
 enum {
     SLICE = 20000, /* ticks: about a tenth of a millisecond of real time */
     SEEDED_SLICE_BITS = 14,
@@ -14,6 +18,7 @@ void mj_threads_init(mj_vm *vm)
 {
     mj_scheduler *scheduler = vm->scheduler = MJ_POOL_NEW(&vm->pool, mj_scheduler);
     scheduler->random = mj_random_stream(vm->config.seed, "schedule", 0);
+    scheduler->pause = MJ_NEVER;
     scheduler->budget_end = vm->config.budget;
     mj_pool_init(&scheduler->stacks, mj_range_at(vm, MJ_RANGE_STACKS), MJ_RANGE_SIZE - MJ_RANGE_STACKS, NULL);
     MJ_VEC_PUSH(&vm->pool, &scheduler->by_number, NULL); /* a lock tag of 0 means unlocked */
@@ -39,7 +44,7 @@ static mj_thread *unheld_from(mj_thread *t)
     return t;
 }
 
-/* Seed 0 takes turns. Other seeds pick among the first few in line. */
+/* Seed 0 takes turns. Other seeds pick among the first few in line that are not standing back. */
 static mj_thread *choose(mj_vm *vm)
 {
     mj_scheduler *scheduler = vm->scheduler;
@@ -47,8 +52,9 @@ static mj_thread *choose(mj_vm *vm)
     if (!chosen || !vm->config.seed || chosen->fiber->slice_left) return chosen;
     mj_thread *choices[SEEDED_CHOICES];
     size_t count = 0;
-    for (; chosen && count < SEEDED_CHOICES; chosen = unheld_from(chosen->behind)) choices[count++] = chosen;
-    return choices[mj_random_below(&scheduler->random, count)];
+    for (mj_thread *t = chosen; t && count < SEEDED_CHOICES; t = unheld_from(t->behind))
+        if (t->fiber->delayed_until <= mj_ticks(vm)) choices[count++] = t;
+    return count ? choices[mj_random_below(&scheduler->random, count)] : chosen;
 }
 
 /* Seeded slices are as likely to be under 10 ticks as over 1,000, to reach both narrow and distant races. */
@@ -76,7 +82,9 @@ static void begin_slice(mj_thread *t)
     mj_vm *vm = t->vm;
     /* slice_left is kept one too high, so that a slice with nothing left differs from no slice. */
     int64_t slice = t->fiber->slice_left ? t->fiber->slice_left - 1 : new_slice(vm);
-    int64_t fuel = (int64_t)MJ_MIN((uint64_t)slice, budget_left(vm));
+    uint64_t until_pause = vm->scheduler->pause - MJ_MIN(mj_ticks(vm), vm->scheduler->pause);
+    uint64_t allowed = mj_delays_are_on(vm) ? 0 : MJ_MIN(budget_left(vm), until_pause);
+    int64_t fuel = (int64_t)MJ_MIN((uint64_t)slice, allowed);
     t->fiber->slice_left = 0;
     vm->scheduler->slice_withheld = slice - fuel;
     set_fuel(vm, fuel);
@@ -175,12 +183,41 @@ void mj_thread_yield(mj_thread *t)
     mj_fiber_leave(t);
 }
 
+/* While the seed picks places to delay at, a slice is handed out a tick at a time. */
+static void give_one_tick(mj_thread *t)
+{
+    mj_fiber *fiber = t->fiber;
+    uint64_t delay = fiber->was_considered ? 0 : mj_delay_at(t);
+    fiber->was_considered = delay;
+    if (delay) {
+        fiber->delayed_until = mj_ticks(t->vm) + delay;
+        mj_thread_yield(t);
+    } else {
+        t->vm->scheduler->slice_withheld--;
+        set_fuel(t->vm, 1);
+    }
+}
+
+/* The interpreter asks again if it is given no fuel, so a pause need not know what would have come next. */
 void mj_thread_refuel(mj_thread *t)
 {
     mj_vm *vm = t->vm;
+    if (mj_ticks(vm) >= vm->scheduler->pause) {
+        vm->scheduler->pause = MJ_NEVER;
+        mj_raise(t, &(mj_event){.kind = MJ_EVENT_PAUSE});
+        return;
+    }
     mj_ledger_note_use(vm, MJ_AREA_STACK, (uint64_t)((char *)t->frame - t->stack_base));
     if (!budget_left(vm)) mj_scheduler_end(t, MJ_OUTCOME_BUDGET, 0);
-    mj_thread_yield(t);
+    if (vm->scheduler->slice_withheld)
+        give_one_tick(t);
+    else
+        mj_thread_yield(t);
+}
+
+void mj_pause_at(mj_vm *vm, uint64_t ticks)
+{
+    vm->scheduler->pause = ticks;
 }
 
 void mj_scheduler_conclude(mj_vm *vm, mj_outcome outcome, int exit_code)

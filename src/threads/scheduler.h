@@ -19,11 +19,13 @@ typedef struct mj_scheduler {
     mj_event own_event;
     uint64_t last_id;       /* of the thread that ran last */
     uint64_t turn_start;    /* the ticks when it began to */
-    int64_t slice_withheld; /* the part of the current slice that lies past the budget */
+    int64_t slice_withheld; /* the part of the current slice that is not yet fuel */
     uint64_t next_poll;     /* in ticks */
     uint64_t budget_end;    /* in ticks, if there is a budget */
     bool host_is_waiting;
+    uint64_t pause; /* see mj_pause_at */
     mj_random random;
+    mj_table visits; /* delays.c's count for each place */
     volatile sig_atomic_t interrupted, signalled;
 
     /* thread.c */

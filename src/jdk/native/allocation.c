@@ -157,6 +157,7 @@ static void *hook_mmap(void *wanted, size_t size, int access, int flags, int des
     void *address = mmap(wanted, size, access, flags, descriptor, offset);
     mj_thread *t = mj_hooked_thread();
     if (!t || address == MAP_FAILED) return address;
+    mj_note_effect(t->vm, "mapped", "a file");
     mj_mapping *mapping = MJ_POOL_NEW(&t->vm->pool, mj_mapping);
     *mapping = (mj_mapping){address, size, mj_trace_hold(mj_native_trace(t))};
     mj_table_put(&t->vm->pool, &t->vm->world->mappings, MJ_KEY(address), mapping);
@@ -168,6 +169,7 @@ static int hook_munmap(void *address, size_t size)
     mj_vm *vm = mj_hooked_vm();
     mj_mapping *mapping = vm && address ? mj_table_remove(&vm->world->mappings, MJ_KEY(address)) : NULL;
     if (mapping) {
+        mj_note_effect(vm, "unmapped", "a file");
         mj_trace_release(mapping->mapped_by);
         mj_pool_free(&vm->pool, mapping, sizeof *mapping);
     }

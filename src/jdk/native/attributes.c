@@ -8,6 +8,7 @@
 #include <sys/time.h>
 
 #include "jdk/native/descriptors.h"
+#include "jdk/native/private.h"
 #include "threads/threads.h"
 
 enum { FIXED_DEVICE = 1, FIXED_BLOCK = 4096, SECTOR = 512, NANOSECONDS = 1000000000 };
@@ -57,6 +58,7 @@ void mj_file_touch(mj_file *file)
     if (!file) return;
     file->date = time_of(mj_clock_wall(mj_vm_of(file)));
     file->is_touched = true;
+    mj_note_effect(mj_vm_of(file), "written", "a file");
 }
 
 void mj_file_release(mj_file *file)
@@ -99,7 +101,8 @@ static int stand_in(int result, struct stat *status)
 
 static int hook_fstatat(int folder, const char *path, struct stat *status, int flags)
 {
-    return stand_in(fstatat(folder, MJ_REAL_AT(folder, path), status, flags), status);
+    mj_path_use use = flags & AT_SYMLINK_NOFOLLOW ? MJ_PATH_READ_LINK : MJ_PATH_READ;
+    return stand_in(fstatat(folder, MJ_REAL_AT(folder, path, use), status, flags), status);
 }
 
 static int hook_stat(const char *path, struct stat *status)
@@ -133,9 +136,17 @@ static int keep_date(int result, int folder, const char *path, int flags)
     return 0;
 }
 
+/* The descriptor may be one that was opened only to read. */
+static void before_setting_date(int number)
+{
+    if (mj_fixed_vm()) mj_private_claim_open(number);
+    mj_note_effect(mj_fixed_vm(), "changed", "a file's date");
+}
+
 static int hook_futimesat(int folder, const char *path, const struct timeval times[2])
 {
-    const char *real = MJ_REAL_AT(folder, path);
+    if (!path) before_setting_date(folder);
+    const char *real = MJ_REAL_AT(folder, path, MJ_PATH_WRITE);
     return keep_date(futimesat(folder, real, times), folder, real, 0);
 }
 
@@ -146,12 +157,13 @@ static int hook_utimes(const char *path, const struct timeval times[2])
 
 static int hook_lutimes(const char *path, const struct timeval times[2])
 {
-    const char *real = MJ_REAL(path);
+    const char *real = MJ_REAL_TO(REPLACE, path);
     return keep_date(lutimes(real, times), AT_FDCWD, real, AT_SYMLINK_NOFOLLOW);
 }
 
 static int hook_futimens(int number, const struct timespec times[2])
 {
+    before_setting_date(number);
     return keep_date(futimens(number, times), number, NULL, 0);
 }
 

@@ -1,17 +1,21 @@
 /* What the JDK's libraries import from libjvm.so to load each other, take locks and print. */
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <stdio.h>
 
 #include "core/event.h"
 #include "core/upcalls.h"
 #include "jdk/native/libraries.h"
-#include "jdk/native/world.h"
+#include "jdk/native/private.h"
 
 MJ_EXPORT void *JVM_LoadLibrary(const char *name, jboolean throws)
 {
     mj_thread *t = mj_running_vm->current;
     char buffer[PATH_MAX];
-    void *handle = mj_library_load(strchr(name, '/') ? mj_world_real_path(t->vm, name, buffer) : name);
+    const char *path = name;
+    if (strchr(name, '/'))
+        path = mj_private_path(AT_FDCWD, mj_world_real_path(t->vm, name, buffer), MJ_PATH_READ, buffer);
+    void *handle = mj_library_load(path);
     if (!handle && throws) mj_throw(t, "java/lang/UnsatisfiedLinkError", "%s: %s", name, dlerror());
     return handle;
 }

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "jdk/native/descriptors.h"
+#include "jdk/native/private.h"
 
 /* ---- Opening ---- */
 
@@ -54,6 +55,14 @@ static int open_parking(mj_thread *t, int folder, const char *path, int flags, m
     return number;
 }
 
+static mj_path_use use_for(int flags)
+{
+    if (flags & O_EXCL) return MJ_PATH_CREATE;
+    bool writes = (flags & O_ACCMODE) != O_RDONLY || flags & (O_CREAT | O_TRUNC);
+    if (flags & O_NOFOLLOW) return writes ? MJ_PATH_REPLACE : MJ_PATH_READ_LINK;
+    return writes ? MJ_PATH_WRITE : MJ_PATH_READ;
+}
+
 /* The mode is in a register, whether it was passed or not. */
 static int hook_openat(int folder, const char *path, int flags, mode_t mode)
 {
@@ -67,13 +76,14 @@ static int hook_openat(int folder, const char *path, int flags, mode_t mode)
         return number;
     }
     struct stat status;
-    int number = open_parking(t, folder, MJ_REAL_AT(folder, path), flags, mode, &status);
+    int number = open_parking(t, folder, MJ_REAL_AT(folder, path, use_for(flags)), flags, mode, &status);
     if (number < 0) return -1;
     mj_descriptor_adopt(vm, number, kind_for(&status));
     mj_descriptor *descriptor = mj_descriptor_of(vm, number);
     if (descriptor->kind == MJ_DESCRIPTOR_PIPE) {
         mj_descriptor_set_outside(vm, number);
         mj_vm_note_outside(vm, "a FIFO or a device");
+        mj_note_effect(vm, "opened", path);
     }
     if (S_ISREG(status.st_mode) && (flags & O_ACCMODE) != O_RDONLY)
         descriptor->file = mj_file_opened(vm, &status, flags);
@@ -88,7 +98,7 @@ static int hook_open(const char *path, int flags, mode_t mode)
 /* Another library may close its descriptors in ways that we do not see, so the VM does not own them. */
 static int hook_openat_unowned(int folder, const char *path, int flags, mode_t mode)
 {
-    return openat(folder, MJ_REAL_AT(folder, path), flags, mode);
+    return openat(folder, MJ_REAL_AT(folder, path, use_for(flags)), flags | O_CLOEXEC, mode);
 }
 
 static int hook_open_unowned(const char *path, int flags, mode_t mode)
@@ -106,28 +116,28 @@ static int hook_open_unowned(const char *path, int flags, mode_t mode)
 
 /* clang-format off */
 DEFINE_PATH_HOOK(int, access, (const char *path, int mode), MJ_REAL(path), mode)
-DEFINE_PATH_HOOK(int, chmod, (const char *path, mode_t mode), MJ_REAL(path), mode)
-DEFINE_PATH_HOOK(int, mkdir, (const char *path, mode_t mode), MJ_REAL(path), mode)
-DEFINE_PATH_HOOK(int, mknod, (const char *path, mode_t mode, dev_t device), MJ_REAL(path), mode, device)
-DEFINE_PATH_HOOK(int, link, (const char *from, const char *to), MJ_REAL(from), MJ_REAL(to))
+DEFINE_PATH_HOOK(int, chmod, (const char *path, mode_t mode), MJ_REAL_TO(WRITE, path), mode)
+DEFINE_PATH_HOOK(int, mkdir, (const char *path, mode_t mode), MJ_REAL_TO(CREATE, path), mode)
+DEFINE_PATH_HOOK(int, mknod, (const char *path, mode_t mode, dev_t device), MJ_REAL_TO(CREATE, path), mode, device)
+DEFINE_PATH_HOOK(int, link, (const char *from, const char *to), MJ_REAL_TO(REPLACE, from), MJ_REAL_TO(CREATE, to))
 DEFINE_PATH_HOOK(long, pathconf, (const char *path, int name), MJ_REAL(path), name)
 DEFINE_PATH_HOOK(int, statvfs, (const char *path, struct statvfs *status), MJ_REAL(path), status)
 DEFINE_PATH_HOOK(int, stat, (const char *path, struct stat *status), MJ_REAL(path), status)
-DEFINE_PATH_HOOK(int, lstat, (const char *path, struct stat *status), MJ_REAL(path), status)
-DEFINE_PATH_HOOK(FILE *, fopen, (const char *path, const char *mode), MJ_REAL(path), mode)
+DEFINE_PATH_HOOK(int, lstat, (const char *path, struct stat *status), MJ_REAL_TO(READ_LINK, path), status)
+DEFINE_PATH_HOOK(FILE *, fopen, (const char *path, const char *mode), MJ_REAL_IN_MODE(path, mode), mode)
 DEFINE_PATH_HOOK(int, inotify_add_watch, (int number, const char *path, uint32_t mask), number, MJ_REAL(path), mask)
 DEFINE_PATH_HOOK(int, chown, (const char *path, uid_t user, gid_t group),
-                 MJ_REAL(path), mj_trade_user(user), mj_trade_group(group))
+                 MJ_REAL_TO(WRITE, path), mj_trade_user(user), mj_trade_group(group))
 DEFINE_PATH_HOOK(int, lchown, (const char *path, uid_t user, gid_t group),
-                 MJ_REAL(path), mj_trade_user(user), mj_trade_group(group))
+                 MJ_REAL_TO(REPLACE, path), mj_trade_user(user), mj_trade_group(group))
 DEFINE_PATH_HOOK(int, fchown, (int number, uid_t user, gid_t group), number, mj_trade_user(user), mj_trade_group(group))
 DEFINE_PATH_HOOK(int, symlink, (const char *target, const char *path),
-                 target[0] == '/' ? MJ_REAL(target) : target, MJ_REAL(path))
+                 target[0] == '/' ? mj_public_path(MJ_REAL_TO(READ_LINK, target)) : target, MJ_REAL_TO(CREATE, path))
 /* clang-format on */
 
 static int hook_unlinkat(int folder, const char *path, int flags)
 {
-    const char *real = MJ_REAL_AT(folder, path);
+    const char *real = MJ_REAL_AT(folder, path, MJ_PATH_REPLACE);
     mj_file_forget(folder, real);
     return unlinkat(folder, real, flags);
 }
@@ -150,9 +160,9 @@ static int hook_remove(const char *path)
 
 static int hook_renameat(int from_folder, const char *from, int to_folder, const char *to)
 {
-    const char *real = MJ_REAL_AT(to_folder, to);
+    const char *real = MJ_REAL_AT(to_folder, to, MJ_PATH_REPLACE);
     mj_file_forget(to_folder, real);
-    return renameat(from_folder, MJ_REAL_AT(from_folder, from), to_folder, real);
+    return renameat(from_folder, MJ_REAL_AT(from_folder, from, MJ_PATH_REPLACE), to_folder, real);
 }
 
 static int hook_rename(const char *from, const char *to)
@@ -178,7 +188,7 @@ static ssize_t hook_readlink(const char *path, char *target, size_t size)
     mj_vm *vm = mj_fixed_vm();
     if (!vm) return readlink(path, target, size);
     char buffer[PATH_MAX] = "";
-    if (readlink(MJ_REAL(path), buffer, sizeof buffer - 1) < 0) return -1;
+    if (readlink(MJ_REAL_TO(READ_LINK, path), buffer, sizeof buffer - 1) < 0) return -1;
     if (buffer[0] == '/') mj_world_show_path(vm, path, buffer);
     return stpncpy(target, buffer, size) - target;
 }

@@ -38,6 +38,11 @@ static void save_statics(mj_vm *vm)
     }
 }
 
+void mj_libraries_save(mj_vm *vm)
+{
+    if (vm == resident) save_statics(vm);
+}
+
 void mj_libraries_switch_to(mj_vm *vm)
 {
     if (vm == resident) return;
@@ -93,6 +98,11 @@ void *mj_library_load(const char *real_path)
     while (last->l_next) last = last->l_next;
     void *handle = dlopen(real_path, RTLD_LAZY | RTLD_NODELETE);
     if (!handle) return NULL;
+    mj_vm *vm = mj_running_vm;
+    if (vm && !name_in_jdk(map_of(handle)->l_name)) {
+        vm->world->foreign_library = map_of(handle)->l_name;
+        mj_note_effect(vm, "loaded", real_path);
+    }
     for (const struct link_map *map = last->l_next; map; map = map->l_next) adopt(map, map == map_of(handle));
     return handle;
 }

@@ -12,6 +12,9 @@
 /* Loads libjava, if no VM has yet. */
 bool mj_libraries_init(mj_vm *vm, mj_error *error);
 
+/* Brings the VM's saved statics up to date. */
+void mj_libraries_save(mj_vm *vm);
+
 void mj_libraries_close(mj_vm *vm);
 
 /* dlopen, for the VM that is running. On failure dlerror has the reason. */

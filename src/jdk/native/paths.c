@@ -7,10 +7,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "jdk/native/world.h"
+#include "jdk/native/private.h"
 
-/* What follows `folder` in `path` (nothing, or a slash and more), or NULL if it is not inside. */
-static const char *beneath(const char *path, const char *folder)
+const char *mj_beneath(const char *path, const char *folder)
 {
     size_t length = strlen(folder);
     return strncmp(path, folder, length) == 0 && (!path[length] || path[length] == '/') ? path + length
@@ -31,7 +30,8 @@ static const mj_route *route_in(const mj_world *world, const char *path)
 {
     const mj_route *best = NULL;
     MJ_VEC_EACH (route, &world->routes)
-        if (beneath(path, route->seen) && (!best || strlen(route->seen) > strlen(best->seen))) best = route;
+        if (mj_beneath(path, route->seen) && (!best || strlen(route->seen) > strlen(best->seen)))
+            best = route;
     return best;
 }
 
@@ -39,7 +39,7 @@ static const mj_route *route_out(const mj_world *world, const char *real)
 {
     const mj_route *best = NULL;
     MJ_VEC_EACH (route, &world->routes)
-        if (!route->is_implied && beneath(real, route->real) &&
+        if (!route->is_implied && mj_beneath(real, route->real) &&
             (!best || strlen(route->real) > strlen(best->real)))
             best = route;
     return best;
@@ -49,7 +49,7 @@ static const mj_route *route_out(const mj_world *world, const char *real)
 static bool is_made_up(const mj_world *world, const char *folder)
 {
     const mj_route *route = route_in(world, folder);
-    return route && route->is_implied && !*beneath(folder, route->seen);
+    return route && route->is_implied && !*mj_beneath(folder, route->seen);
 }
 
 /* Makes `path` absolute, without empty names or any "." but a last one. Returns false if it is too long. */
@@ -81,13 +81,22 @@ const char *mj_world_real_path(mj_vm *vm, const char *path, char buffer[PATH_MAX
     char absolute[PATH_MAX];
     if (!make_absolute(vm->world, path, absolute)) return join(buffer, absolute, path);
     const mj_route *route = route_in(vm->world, absolute);
-    return route ? join(buffer, route->real, beneath(absolute, route->seen)) : join(buffer, absolute, "");
+    return route ? join(buffer, route->real, mj_beneath(absolute, route->seen)) : join(buffer, absolute, "");
 }
 
-const char *mj_hooked_path(int folder, const char *path, char buffer[PATH_MAX])
+static bool is_left_alone(const char *real, mj_path_use use)
+{
+    return use == MJ_PATH_CREATE ? real[0] == '/' && access(real, F_OK) == 0 : strcmp(real, "/dev/null") == 0;
+}
+
+const char *mj_hooked_path(int folder, const char *path, mj_path_use use, char buffer[PATH_MAX])
 {
     mj_vm *vm = mj_fixed_vm();
-    return vm && path && (folder == AT_FDCWD || path[0] == '/') ? mj_world_real_path(vm, path, buffer) : path;
+    if (!vm || !path) return path;
+    const char *real = folder == AT_FDCWD || path[0] == '/' ? mj_world_real_path(vm, path, buffer) : path;
+    if (use >= MJ_PATH_WRITE && !is_left_alone(real, use)) mj_note_effect(vm, "changed", path);
+    mj_keep_input(vm, folder, real);
+    return mj_private_path(folder, real, use, buffer);
 }
 
 /* A path leaves by the route that it came in by if it can, and one that took none is left alone. Otherwise
@@ -95,14 +104,16 @@ const char *mj_hooked_path(int folder, const char *path, char buffer[PATH_MAX])
 void mj_world_show_path(mj_vm *vm, const char *via, char real[PATH_MAX])
 {
     char path[PATH_MAX];
+    const char *public = mj_public_path(real);
+    memmove(real, public, strlen(public) + 1);
     const mj_route *route = make_absolute(vm->world, via, path) ? route_in(vm->world, path) : NULL;
     if (!route) return;
     if (is_made_up(vm->world, path)) {
         join(real, path, "");
         return;
     }
-    if (route->is_implied || !beneath(real, route->real)) route = route_out(vm->world, real);
-    if (route) join(real, join(path, route->seen, beneath(real, route->real)), "");
+    if (route->is_implied || !mj_beneath(real, route->real)) route = route_out(vm->world, real);
+    if (route) join(real, join(path, route->seen, mj_beneath(real, route->real)), "");
 }
 
 const char *mj_world_java_home(mj_vm *vm)
@@ -129,7 +140,7 @@ static const char *canonical(const char *path, char buffer[PATH_MAX])
     return realpath(path, buffer) ? buffer : path;
 }
 
-static bool drop_last_name(char *path)
+bool mj_drop_last_name(char *path)
 {
     char *slash = strrchr(path, '/');
     if (slash) *slash = 0;
@@ -142,8 +153,8 @@ static void add_parents(mj_vm *vm, mj_route mount)
     char seen[PATH_MAX], real[PATH_MAX], buffer[PATH_MAX];
     join(seen, mount.seen, "");
     join(real, mount.real, "");
-    while (drop_last_name(seen) && access(mj_world_real_path(vm, seen, buffer), F_OK) != 0) {
-        drop_last_name(real);
+    while (mj_drop_last_name(seen) && access(mj_world_real_path(vm, seen, buffer), F_OK) != 0) {
+        mj_drop_last_name(real);
         add_route(vm, seen, real, true);
     }
 }

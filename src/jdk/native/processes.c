@@ -13,6 +13,7 @@
 
 #include "base/arena.h"
 #include "jdk/native/descriptors.h"
+#include "jdk/native/private.h"
 
 /* forkAndExec's arguments. Text is in byte arrays, with a zero after each string. */
 enum {
@@ -159,6 +160,8 @@ static void hand_over_pipes(launch *child, int32_t *descriptors, bool has_starte
 static bool fork_and_exec(mj_thread *t, mj_slot *args, mj_slot *result)
 {
     mj_vm *vm = t->vm;
+    if (mj_files_are_private())
+        mj_vm_fail(vm, "a branch or a trial cannot start a child process, which would see the real files");
     int32_t *descriptors = MJ_ELEMENTS(int32_t, mj_object_at(vm, args[DESCRIPTORS].ref));
     launch child = {.vm = vm, .arena = {.pool = &vm->pool}, .ours = {-1, -1, -1}};
     posix_spawn_file_actions_init(&child.actions);
@@ -172,6 +175,7 @@ static bool fork_and_exec(mj_thread *t, mj_slot *args, mj_slot *result)
     if (error) return mj_throw(t, "java/io/IOException", "error=%d, %s", error, strerror(error));
 
     mj_vm_note_outside(vm, "a child process");
+    mj_note_effect(vm, "started", "a child process");
     mj_table_put(&vm->pool, &vm->world->children, child.pid, vm);
     result->i = child.pid;
     return true;

@@ -84,6 +84,7 @@ static void note_outside(mj_vm *vm, int number)
 {
     mj_descriptor_set_outside(vm, number);
     mj_vm_note_outside(vm, "a socket");
+    mj_note_effect(vm, "used", "a socket");
 }
 
 /* The VM's own socket at `peer`. If there is none, `number` is talking to the outside. */

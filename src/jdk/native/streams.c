@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "jdk/native/descriptors.h"
+#include "jdk/native/private.h"
 
 /* ---- Folders ---- */
 
@@ -47,16 +48,27 @@ static int compare_names(const void *first, const void *second)
     return strcmp(*(char *const *)first, *(char *const *)second);
 }
 
+static bool add_names(mj_vm *vm, DIR *part, listing *list)
+{
+    for (;;) {
+        errno = 0;
+        const struct dirent *entry = readdir(part);
+        if (!entry) return !errno;
+        mj_keep_input(vm, dirfd(part), entry->d_name);
+        if (mj_private_lists(part, entry->d_name))
+            MJ_VEC_PUSH(&vm->pool, &list->names, mj_pool_copy_string(&vm->pool, entry->d_name));
+    }
+}
+
 static bool read_names(mj_vm *vm, DIR *folder, listing *list)
 {
     int error = errno;
-    for (;;) {
-        errno = 0;
-        const struct dirent *entry = readdir(folder);
-        if (!entry) break;
-        MJ_VEC_PUSH(&vm->pool, &list->names, mj_pool_copy_string(&vm->pool, entry->d_name));
+    DIR *private_part = mj_private_part(folder);
+    if (private_part) {
+        add_names(vm, private_part, list);
+        closedir(private_part);
     }
-    if (errno) return false;
+    if (!add_names(vm, folder, list)) return false;
     if (list->names.count) qsort(list->names.items, list->names.count, sizeof(char *), compare_names);
     errno = error;
     list->is_read = true;
@@ -97,7 +109,7 @@ static FILE *adopt_stream(FILE *stream)
 
 static FILE *hook_fopen(const char *path, const char *mode)
 {
-    return adopt_stream(fopen(MJ_REAL(path), mode));
+    return adopt_stream(fopen(MJ_REAL_IN_MODE(path, mode), mode));
 }
 
 static FILE *hook_setmntent(const char *path, const char *mode)

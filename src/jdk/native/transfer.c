@@ -48,6 +48,23 @@ static ssize_t read_seeded(mj_world *world, const struct iovec *parts, int count
     return total;
 }
 
+/* After going back to a checkpoint, the program reads the same bytes as it did before. */
+static ssize_t read_kept(mj_vm *vm, int number, const struct iovec *part)
+{
+    mj_world *world = vm->world;
+    size_t end = world->entropy_read + part->iov_len;
+    MJ_VEC_RESERVE(&vm->pool, &world->kept_entropy, end + 1);
+    while (world->kept_entropy.count < end) {
+        ssize_t size = read(number, world->kept_entropy.items + world->kept_entropy.count,
+                            end - world->kept_entropy.count);
+        if (size <= 0) return size;
+        world->kept_entropy.count += size;
+    }
+    memcpy(part->iov_base, world->kept_entropy.items + world->entropy_read, part->iov_len);
+    world->entropy_read = end;
+    return (ssize_t)part->iov_len;
+}
+
 static ssize_t read_when_ready(mj_thread *t, int number, const struct iovec *parts, int count)
 {
     /* Another thread may free the buffer while this one waits. */
@@ -69,7 +86,8 @@ static ssize_t hook_readv(int number, const struct iovec *parts, int count)
     case MJ_DESCRIPTOR_ENTROPY:
         if (t->vm->config.seeded_entropy) return read_seeded(t->vm->world, parts, count);
         mj_vm_note_outside(t->vm, "real entropy");
-        return readv(number, parts, count);
+        return t->vm->world->keeps_entropy && count ? read_kept(t->vm, number, parts)
+                                                    : readv(number, parts, count);
     case MJ_DESCRIPTOR_STANDARD:
         if (mj_descriptor_of(t->vm, number)->stream != STDIN_FILENO) return mj_hook_fail(EBADF);
         if (t->vm->config.captured[STDIN_FILENO]) return read_captured(t, parts, count);

@@ -33,18 +33,48 @@ typedef struct mj_world {
     mj_table folders, streams; /* streams.c: by DIR and by FILE */
     mj_table mappings;         /* allocation.c: by address */
     mj_table children;         /* processes.c: the pids not yet waited for */
+
+    /* outside.c */
+    uint64_t effects; /* counts what the program has done that going back would not undo */
+    char last_effect[256];
+    const char *foreign_library; /* the first that it loaded which is not the JDK's */
+    bool keeps_entropy;          /* once there is a checkpoint */
+    MJ_VEC(uint8_t) kept_entropy;
+    size_t entropy_read;
 } mj_world;
+
+/* Notes such an effect, as in "written" and a path. `vm` may be NULL. */
+void mj_note_effect(mj_vm *vm, const char *verb, const char *object);
 
 /* ---- Paths ---- */
 
 void mj_paths_init(mj_vm *vm);
 
+/* What follows `folder` in `path` (nothing, or a slash and more), or NULL if it is not inside. */
+const char *mj_beneath(const char *path, const char *folder);
+
+/* Returns whether any name is left. */
+bool mj_drop_last_name(char *path);
+
+/* What a call does with a path. Those that change something come last. */
+typedef enum {
+    MJ_PATH_READ,
+    MJ_PATH_READ_LINK, /* a link itself, and not what it leads to */
+    MJ_PATH_WRITE,     /* the contents or attributes of what it leads to, which need not exist */
+    MJ_PATH_CREATE,    /* the name, only if there is none */
+    MJ_PATH_REPLACE,   /* the name, or a link itself */
+} mj_path_use;
+
 /* For a hook: the host's path for `path`, which may be NULL, and if relative is so to `folder`. */
-const char *mj_hooked_path(int folder, const char *path, char buffer[PATH_MAX]);
+const char *mj_hooked_path(int folder, const char *path, mj_path_use use, char buffer[PATH_MAX]);
 
 /* These last until the end of the enclosing block. */
-#define MJ_REAL_AT(folder, path) mj_hooked_path(folder, path, (char[PATH_MAX]){0})
-#define MJ_REAL(path) MJ_REAL_AT(AT_FDCWD, path)
+#define MJ_REAL_AT(folder, path, use) mj_hooked_path(folder, path, use, (char[PATH_MAX]){0})
+#define MJ_REAL_TO(use, path) MJ_REAL_AT(AT_FDCWD, path, MJ_PATH_##use)
+#define MJ_REAL(path) MJ_REAL_TO(READ, path)
+
+/* The path for fopen. */
+#define MJ_REAL_IN_MODE(path, mode) (strpbrk(mode, "wa+") ? MJ_REAL_TO(WRITE, path) : MJ_REAL(path))
 
 /* Rewrites `real`, an absolute path that was reached through the path `via`, as Java sees it. */
 void mj_world_show_path(mj_vm *vm, const char *via, char real[PATH_MAX]);

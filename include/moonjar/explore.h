@@ -1,0 +1,47 @@
+/* Running one VM more than once: in a forked process, or again from a checkpoint.
+ *
+ * Both need a fixed world, and are asked for while the host has control. */
+#ifndef MOONJAR_EXPLORE_H
+#define MOONJAR_EXPLORE_H
+
+#include "moonjar/moonjar.h"
+
+#define MJ_NEVER UINT64_MAX
+
+/* Makes mj_resume return MJ_EVENT_PAUSE, once, when `ticks` have been used and a thread wants another. It
+ * replaces any earlier request, and leaves the schedule as it was. */
+void mj_pause_at(mj_vm *vm, uint64_t ticks);
+
+/* ---- Forking ---- */
+
+/* Fails, naming it, if the VM holds something that two processes cannot each have, such as a socket. */
+bool mj_can_fork(mj_vm *vm, mj_error *error);
+
+/* Called in a child just after fork. From then on its VMs have their own place in each open file, and change
+ * only private copies of files. Those go in `scratch`, which must not exist, and is made when first needed.
+ */
+bool mj_files_make_private(const char *scratch, mj_error *error);
+
+/* From now on, the first time that a VM of this process or its children uses a file in one of its mounts
+ * (the JDK aside), the file is copied to the same absolute path under `folder`. */
+void mj_files_keep_inputs(const char *folder);
+
+/* ---- Checkpoints ---- */
+
+/* A copy of everything in a VM, the host's hooks and handles included. It can be restored any number of
+ * times, but only into the VM that it came from, while that is open. */
+typedef struct mj_checkpoint mj_checkpoint;
+
+/* Shares the pages that are the same in `similar`, which may be NULL. Adds the memory that it takes to
+ * `*bytes`, which mj_checkpoint_free lowers again. Fails as mj_can_fork does, or for lack of memory. */
+mj_checkpoint *mj_checkpoint_take(mj_vm *vm, const mj_checkpoint *similar, uint64_t *bytes, mj_error *error);
+
+/* Fails, naming it, if the program has since done something that cannot be undone, such as writing a file. */
+bool mj_checkpoint_is_reachable(mj_vm *vm, const mj_checkpoint *checkpoint, mj_error *error);
+
+/* If it fails, nothing has changed. Pointers into the VM that were got after the checkpoint become stale. */
+bool mj_checkpoint_restore(mj_vm *vm, const mj_checkpoint *checkpoint, mj_error *error);
+
+void mj_checkpoint_free(mj_checkpoint *checkpoint, uint64_t *bytes);
+
+#endif

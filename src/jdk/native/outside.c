@@ -1,0 +1,161 @@
+#include "jdk/native/outside.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "core/upcalls.h"
+#include "jdk/native/descriptors.h"
+#include "jdk/native/libraries.h"
+#include "moonjar/explore.h"
+
+enum { FIRST_OWN = 3, FIRST_SPARE = 512 /* copies keep clear of the numbers that Java is likely to get */ };
+
+struct mj_outside {
+    uint64_t effects;
+    size_t count;
+    struct kept_descriptor {
+        int number, copy;
+        off_t offset;
+    } descriptors[];
+};
+
+/* ---- What cannot be had twice ---- */
+
+/* The JDK keeps a dead socket, to put in the place of those that it closes. */
+static bool is_dead(int number)
+{
+    struct pollfd state = {.fd = number};
+    int family = 0;
+    getsockopt(number, SOL_SOCKET, SO_DOMAIN, &family, &(socklen_t){sizeof family});
+    return family == AF_UNIX && poll(&state, 1, 0) == 1 && state.revents & POLLHUP;
+}
+
+static bool has_written_mapping(void)
+{
+    FILE *maps = fopen("/proc/self/maps", "re");
+    char access[sizeof "rw-s"];
+    bool found = false;
+    while (maps && !found && fscanf(maps, "%*s %4s%*[^\n]", access) == 1) found = strcmp(access, "rw-s") == 0;
+    if (maps) fclose(maps);
+    return found;
+}
+
+static const char *find_obstacle(const mj_vm *vm)
+{
+    const mj_world *world = vm->world;
+    const char *found = NULL;
+    if (!vm->config.fixed_world) return "the real clock";
+    if (world->children.count) return "a child process";
+    for (int number = FIRST_OWN; (size_t)number < world->descriptors.count; number++) {
+        const mj_descriptor *descriptor = mj_descriptor_of(vm, number);
+        if (!descriptor) continue;
+        if (descriptor->kind == MJ_DESCRIPTOR_SOCKET && !is_dead(number)) return "a live socket";
+        if (descriptor->kind == MJ_DESCRIPTOR_SELECTOR) found = "an open selector";
+        if (descriptor->kind == MJ_DESCRIPTOR_PIPE && !found) found = "an open pipe or watch service";
+    }
+    if (found) return found;
+    return (world->mappings.count || world->foreign_library) && has_written_mapping()
+               ? "a file mapped for writing"
+               : NULL;
+}
+
+bool mj_can_fork(mj_vm *vm, mj_error *error)
+{
+    const char *obstacle = find_obstacle(vm);
+    return !obstacle || mj_fail(error, NULL, "the program has %s, which cannot be copied", obstacle);
+}
+
+/* A forked process has a copy of what libc has allocated, and a checkpoint has none. */
+static bool can_keep(mj_vm *vm, mj_error *error)
+{
+    const mj_world *world = vm->world;
+    if (world->foreign_library)
+        return mj_fail(error, NULL, "the program has loaded %s, whose memory cannot be copied",
+                       world->foreign_library);
+    if (world->folders.count || world->streams.count)
+        return mj_fail(error, NULL, "the program has an open directory stream, which cannot be copied");
+    return mj_can_fork(vm, error);
+}
+
+/* ---- Keeping and returning ---- */
+
+mj_outside *mj_outside_keep(mj_vm *vm, mj_error *error)
+{
+    if (!can_keep(vm, error)) return NULL;
+    size_t most = vm->world->descriptors.count;
+    mj_outside *kept = calloc(1, sizeof *kept + most * sizeof *kept->descriptors);
+    for (int number = FIRST_OWN; kept && (size_t)number < most; number++) {
+        if (!mj_descriptor_of(vm, number)) continue;
+        int copy = fcntl(number, F_DUPFD_CLOEXEC, FIRST_SPARE);
+        kept->descriptors[kept->count++] = (struct kept_descriptor){number, copy, lseek(number, 0, SEEK_CUR)};
+        if (copy >= 0) continue;
+        kept->count--;
+        mj_outside_free(kept);
+        kept = NULL;
+    }
+    if (!kept) {
+        mj_fail(error, NULL, "cannot keep the program's open files: %s", strerror(errno));
+        return NULL;
+    }
+    kept->effects = vm->world->effects;
+    vm->world->keeps_entropy = true;
+    mj_libraries_save(vm);
+    return kept;
+}
+
+bool mj_outside_can_return(mj_vm *vm, const mj_outside *kept, mj_error *error)
+{
+    if (vm->world->effects != kept->effects)
+        return mj_fail(error, NULL, "the program has since %s, which cannot be undone",
+                       vm->world->last_effect);
+    for (const struct kept_descriptor *each = kept->descriptors; each < kept->descriptors + kept->count;
+         each++)
+        if (!mj_descriptor_of(vm, each->number) && fcntl(each->number, F_GETFD) >= 0)
+            return mj_fail(error, NULL, "the program had descriptor %d, which a file opened since has taken",
+                           each->number);
+    return true;
+}
+
+void mj_outside_return(mj_vm *vm, const mj_outside *kept,
+                       void (*restore_range)(mj_vm *vm, const void *context), const void *context)
+{
+    mj_world *world = vm->world;
+    mj_streams_close(vm);
+    mj_descriptors_close(vm);
+
+    /* Entropy that has been read outlasts the return, so that it can be read again. */
+    size_t size = world->kept_entropy.count;
+    uint8_t *entropy = size ? malloc(size) : NULL;
+    if (entropy) memcpy(entropy, world->kept_entropy.items, size);
+    restore_range(vm, context);
+    if (entropy) {
+        MJ_VEC_RESERVE(&vm->pool, &world->kept_entropy, size);
+        memcpy(world->kept_entropy.items, entropy, size);
+        world->kept_entropy.count = size;
+    }
+    free(entropy);
+
+    for (const struct kept_descriptor *each = kept->descriptors; each < kept->descriptors + kept->count;
+         each++) {
+        dup3(each->copy, each->number, O_CLOEXEC);
+        lseek(each->number, each->offset, SEEK_SET);
+    }
+    mj_libraries_close(vm);
+    mj_libraries_switch_to(vm);
+}
+
+void mj_outside_free(mj_outside *kept)
+{
+    for (size_t i = 0; kept && i < kept->count; i++) close(kept->descriptors[i].copy);
+    free(kept);
+}
+
+void mj_note_effect(mj_vm *vm, const char *verb, const char *object)
+{
+    if (!vm) return;
+    vm->world->effects++;
+    snprintf(vm->world->last_effect, sizeof vm->world->last_effect, "%s %s", verb, object);
+}

@@ -1,0 +1,358 @@
+#include "jdk/native/private.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "moonjar/explore.h"
+
+enum { MOST_LINKS = 40, MOST_COPIED_FILES = 100000 };
+#define MOST_COPIED_BYTES (4 * MJ_GB)
+
+static char scratch[PATH_MAX]; /* empty unless files are private */
+static bool has_scratch;       /* it has been made */
+static void *claims;           /* a tsearch tree of paths */
+static uint64_t copied_files, copied_bytes;
+
+static char inputs[PATH_MAX]; /* empty unless inputs are kept */
+static void *used_paths;
+
+/* ---- Paths ---- */
+
+static int compare(const void *first, const void *second)
+{
+    return strcmp(first, second);
+}
+
+/* Returns whether it is new. */
+static bool add_path(void **set, const char *path)
+{
+    return !tfind(path, set, compare) && tsearch(strdup(path), set, compare);
+}
+
+/* Returns false, with errno set, if the two do not fit. */
+static bool join(char buffer[PATH_MAX], const char *start, const char *between, const char *end)
+{
+    char joined[PATH_MAX];
+    if (snprintf(joined, PATH_MAX, "%s%s%s", start, between, end) >= PATH_MAX)
+        return !mj_hook_fail(ENAMETOOLONG);
+    memcpy(buffer, joined, strlen(joined) + 1);
+    return true;
+}
+
+static bool is_claimed(const char *path)
+{
+    char part[PATH_MAX];
+    if (!claims || !join(part, path, "", "")) return false;
+    do {
+        if (tfind(part, &claims, compare)) return true;
+    } while (mj_drop_last_name(part));
+    return false;
+}
+
+/* A path too long for the scratch folder becomes the empty one, which leads nowhere. */
+static const char *place_of(const char *path, char buffer[PATH_MAX])
+{
+    return join(buffer, is_claimed(path) ? scratch : "", "", *path ? path : "/") ? buffer : "";
+}
+
+const char *mj_public_path(const char *path)
+{
+    const char *rest = *scratch ? mj_beneath(path, scratch) : NULL;
+    return rest ? rest : path;
+}
+
+typedef struct link_name {
+    char text[sizeof "/proc/self/fd/2147483647"];
+} link_name;
+
+static link_name link_of(int number)
+{
+    link_name link;
+    snprintf(link.text, sizeof link.text, "/proc/self/fd/%d", number);
+    return link;
+}
+
+static bool read_link(const char *path, char target[PATH_MAX])
+{
+    ssize_t size = readlink(path, target, PATH_MAX - 1);
+    target[MJ_MAX(size, 0)] = 0;
+    return size > 0;
+}
+
+static bool path_of(int number, char path[PATH_MAX])
+{
+    return read_link(link_of(number).text, path) && join(path, mj_public_path(path), "", "");
+}
+
+static bool make_absolute(int folder, const char *path, char absolute[PATH_MAX])
+{
+    if (path[0] == '/') return join(absolute, path, "", "");
+    return path_of(folder, absolute) && join(absolute, absolute, "/", path);
+}
+
+/* As realpath, but through the private copies, and the last names need not exist. It uses up `rest`. */
+static bool resolve(char rest[PATH_MAX], bool follows_last, char path[PATH_MAX])
+{
+    int links = 0;
+    *path = 0;
+    for (char *name; (name = strsep(&rest, "/"));) {
+        if (strcmp(name, "..") == 0) mj_drop_last_name(path);
+        if (!*name || strcmp(name, ".") == 0 || strcmp(name, "..") == 0) continue;
+        char place[PATH_MAX], target[PATH_MAX];
+        if (!join(path, path, "/", name)) return false;
+        if ((!rest && !follows_last) || !read_link(place_of(path, place), target)) continue;
+        static char remaining[PATH_MAX];
+        if (++links > MOST_LINKS || !join(remaining, target, "/", rest ? rest : "")) return false;
+        rest = remaining;
+        if (target[0] == '/') *path = 0;
+        mj_drop_last_name(path);
+    }
+    return true;
+}
+
+/* ---- Copying ---- */
+
+static bool make_parents(const char *path)
+{
+    char parent[PATH_MAX];
+    if (!join(parent, path, "", "") || !mj_drop_last_name(parent) || access(parent, F_OK) == 0) return true;
+    return make_parents(parent) && (mkdir(parent, S_IRWXU) == 0 || errno == EEXIST);
+}
+
+static bool copy_file(const char *from, const char *to, const struct stat *status)
+{
+    int source = open(from, O_RDONLY | O_CLOEXEC);
+    int copy = source < 0 ? -1 : open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    ssize_t sent = copy < 0 ? -1 : 1;
+    while (sent > 0) sent = sendfile(copy, source, NULL, MJ_GB);
+    bool is_whole = sent == 0 && fchmod(copy, status->st_mode) == 0 &&
+                    futimens(copy, (struct timespec[]){status->st_atim, status->st_mtim}) == 0;
+    int error = errno;
+    close(source);
+    close(copy);
+    errno = error;
+    return is_whole;
+}
+
+static bool is_dots(const char *name)
+{
+    return strcmp(name, ".") == 0 || strcmp(name, "..") == 0;
+}
+
+/* Copies whatever is at `from`, if anything, except what is claimed already. */
+static bool copy_tree(const char *from, const char *to)
+{
+    struct stat status;
+    char source[PATH_MAX], copy[PATH_MAX];
+    if (is_claimed(from) || lstat(from, &status) != 0) return true;
+    copied_bytes += (uint64_t)status.st_size;
+    if (++copied_files > MOST_COPIED_FILES || copied_bytes > MOST_COPIED_BYTES) return !mj_hook_fail(EFBIG);
+    if (S_ISREG(status.st_mode)) return copy_file(from, to, &status);
+    if (S_ISLNK(status.st_mode)) return read_link(from, source) && symlink(source, to) == 0;
+    if (!S_ISDIR(status.st_mode)) return mknod(to, status.st_mode, status.st_rdev) == 0;
+    DIR *folder = mkdir(to, S_IRWXU) == 0 || errno == EEXIST ? opendir(from) : NULL;
+    if (!folder) return false;
+    bool is_whole = true;
+    for (const struct dirent *entry; is_whole && (entry = readdir(folder));)
+        is_whole = is_dots(entry->d_name) || (join(source, from, "/", entry->d_name) &&
+                                              join(copy, to, "/", entry->d_name) && copy_tree(source, copy));
+    closedir(folder);
+    return is_whole;
+}
+
+static bool need_scratch(void)
+{
+    return has_scratch || (has_scratch = mkdir(scratch, S_IRWXU) == 0);
+}
+
+static bool claim(const char *path)
+{
+    char copy[PATH_MAX];
+    return is_claimed(path) || (need_scratch() && join(copy, scratch, "", path) && make_parents(copy) &&
+                                copy_tree(path, copy) && add_path(&claims, path));
+}
+
+/* ---- Descriptors ---- */
+
+static bool reopen(int number, const char *path)
+{
+    off_t offset = lseek(number, 0, SEEK_CUR);
+    int fresh = open(path, (fcntl(number, F_GETFL) & ~O_NOFOLLOW) | O_CLOEXEC);
+    bool is_done = fresh >= 0 && lseek(fresh, offset, SEEK_SET) == offset &&
+                   dup3(fresh, number, fcntl(number, F_GETFD) ? O_CLOEXEC : 0) == number;
+    if (fresh >= 0) close(fresh);
+    return is_done;
+}
+
+/* A file that has no name left is copied to one that loses its own. */
+static bool reopen_nameless(int number, const struct stat *status)
+{
+    char copy[PATH_MAX];
+    return need_scratch() && join(copy, scratch, "/", ".nameless") &&
+           copy_file(link_of(number).text, copy, status) && reopen(number, copy) && unlink(copy) == 0;
+}
+
+/* VMs open everything with O_CLOEXEC, which tells the files that they write from those that the script does.
+ */
+static bool is_written_by_java(int number)
+{
+    return (fcntl(number, F_GETFL) & O_ACCMODE) != O_RDONLY && fcntl(number, F_GETFD) & FD_CLOEXEC;
+}
+
+/* Calls `visit` for each file and folder that the process has open, until it fails. */
+static bool visit_open(bool (*visit)(int number, const struct stat *status))
+{
+    DIR *all = opendir("/proc/self/fd");
+    if (!all) return false;
+    bool is_done = true;
+    for (const struct dirent *entry; is_done && (entry = readdir(all));) {
+        int number = (int)strtol(entry->d_name, NULL, 10);
+        struct stat status;
+        if (number > STDERR_FILENO && number != dirfd(all) && fstat(number, &status) == 0 &&
+            (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
+            is_done = visit(number, &status);
+    }
+    closedir(all);
+    return is_done;
+}
+
+/* The parent and its other children share each descriptor's offset. */
+static bool take_own_offset(int number, const struct stat *status)
+{
+    char path[PATH_MAX];
+    if ((fcntl(number, F_GETFL) & O_ACCMODE) == O_RDONLY) return reopen(number, link_of(number).text);
+    if (!is_written_by_java(number)) return true;
+    return status->st_nlink ? path_of(number, path) && claim(path) : reopen_nameless(number, status);
+}
+
+static bool follow_claim(int number, const struct stat *status)
+{
+    char now[PATH_MAX], path[PATH_MAX], place[PATH_MAX];
+    if (!status->st_nlink || !(fcntl(number, F_GETFD) & FD_CLOEXEC) ||
+        !read_link(link_of(number).text, now) || !path_of(number, path))
+        return true;
+    return strcmp(now, place_of(path, place)) == 0 || reopen(number, place);
+}
+
+/* The branch of a branch starts from a copy of its parent's copies. */
+static char inherited[PATH_MAX];
+
+static bool leave_inherited(int number, const struct stat *status)
+{
+    char path[PATH_MAX];
+    const char *rest =
+        status->st_nlink && read_link(link_of(number).text, path) ? mj_beneath(path, inherited) : NULL;
+    return !rest || (join(path, scratch, "", rest) && reopen(number, path));
+}
+
+bool mj_files_make_private(const char *folder, mj_error *error)
+{
+    bool inherits = has_scratch;
+    has_scratch = false;
+    copied_files = copied_bytes = 0;
+    bool is_done = join(inherited, scratch, "", "") && join(scratch, folder, "", "");
+    if (inherits)
+        is_done = is_done && need_scratch() && copy_tree(inherited, scratch) && visit_open(leave_inherited);
+    is_done = is_done && visit_open(take_own_offset) && (!claims || visit_open(follow_claim));
+    return is_done || mj_fail(error, NULL, "cannot copy the open files to %s: %s", folder, strerror(errno));
+}
+
+bool mj_files_are_private(void)
+{
+    return *scratch;
+}
+
+/* ---- For the hooks ---- */
+
+static void claim_or_end(const char *path)
+{
+    if (!is_claimed(path) && !(claim(path) && visit_open(follow_claim)))
+        mj_vm_fail(mj_running_vm, "cannot make a private copy of %s in %s: %s", path, scratch,
+                   strerror(errno));
+}
+
+/* Writing to a device changes no file, and a call that the real file system will refuse can be left to it. */
+static bool needs_claim(const char *path, mj_path_use use)
+{
+    struct stat status;
+    char parent[PATH_MAX];
+    if (use < MJ_PATH_WRITE || !*path) return false;
+    if (lstat(path, &status) == 0)
+        return use == MJ_PATH_REPLACE || (use == MJ_PATH_WRITE && !S_ISCHR(status.st_mode));
+    join(parent, path, "", "");
+    return access(mj_drop_last_name(parent) ? parent : "/", W_OK) == 0;
+}
+
+const char *mj_private_path(int folder, const char *path, mj_path_use use, char buffer[PATH_MAX])
+{
+    if (!*scratch || !*path || (!claims && use < MJ_PATH_WRITE) || mj_beneath(path, "/proc")) return path;
+    int error = errno;
+    char absolute[PATH_MAX], resolved[PATH_MAX];
+    const char *place = "";
+    if (make_absolute(folder, path, absolute) &&
+        resolve(absolute, use == MJ_PATH_READ || use == MJ_PATH_WRITE, resolved)) {
+        if (needs_claim(resolved, use)) claim_or_end(resolved);
+        place = place_of(resolved, buffer);
+    }
+    errno = error;
+    return place;
+}
+
+void mj_private_claim_open(int number)
+{
+    char path[PATH_MAX];
+    if (*scratch && path_of(number, path) && path[0] == '/') claim_or_end(path);
+}
+
+DIR *mj_private_part(DIR *folder)
+{
+    char path[PATH_MAX];
+    bool is_split = claims && path_of(dirfd(folder), path) && !is_claimed(path);
+    return is_split && join(path, scratch, "", path) ? opendir(path) : NULL;
+}
+
+bool mj_private_lists(DIR *part, const char *name)
+{
+    char folder[PATH_MAX], path[PATH_MAX];
+    if (!claims || !read_link(link_of(dirfd(part)).text, folder)) return true;
+    const char *real = mj_public_path(folder);
+    return join(path, real, strcmp(real, "/") ? "/" : "", name) && is_claimed(path) == (real != folder);
+}
+
+/* ---- Keeping inputs ---- */
+
+void mj_files_keep_inputs(const char *folder)
+{
+    join(inputs, folder, "", "");
+}
+
+static bool is_in_mount(const mj_vm *vm, const char *path)
+{
+    MJ_VEC_EACH (route, &vm->world->routes)
+        if (!route->is_implied && route->seen != vm->world->java_home && mj_beneath(path, route->real))
+            return true;
+    return false;
+}
+
+void mj_keep_input(const mj_vm *vm, int folder, const char *path)
+{
+    char absolute[PATH_MAX], copy[PATH_MAX];
+    struct stat status;
+    if (!*inputs || strcmp(path, "..") == 0) return;
+    int error = errno;
+    if (make_absolute(folder, path, absolute) && is_in_mount(vm, absolute) &&
+        add_path(&used_paths, absolute) && stat(absolute, &status) == 0 && join(copy, inputs, "", absolute) &&
+        make_parents(copy)) {
+        if (S_ISDIR(status.st_mode)) mkdir(copy, S_IRWXU);
+        if (S_ISREG(status.st_mode) && !copy_file(absolute, copy, &status) && errno != EEXIST &&
+            errno != EACCES)
+            mj_vm_fail(mj_running_vm, "cannot keep a copy of %s: %s", absolute, strerror(errno));
+    }
+    errno = error;
+}

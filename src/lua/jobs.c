@@ -1,0 +1,183 @@
+/* Child processes, each of which runs some Lua on a copy of this one and replies with a string.
+ *
+ * No child outlives its owner: closing a child kills it, and so does the kernel when its parent ends. */
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/random.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "lua/binding.h"
+#include "moonjar/explore.h"
+
+#define CHILD "moonjar.child"
+
+enum { OPEN_FOLDERS = 16 };
+
+typedef struct child {
+    pid_t pid; /* 0 once it is gone */
+    pid_t parent;
+    int replies;
+    char scratch[PATH_MAX];
+} child;
+
+/* Where this process replies, if it is a child. */
+static int to_parent = -1;
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
+{
+    remove(path);
+    return 0;
+}
+
+static int remove_tree(lua_State *L)
+{
+    nftw(luaL_checkstring(L, 1), remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    return 0;
+}
+
+/* Returns its status. A sibling's copy of the record is not its to end. */
+static int end_child(child *ended)
+{
+    int status = 0;
+    if (!ended->pid || ended->parent != getpid()) return 0;
+    kill(ended->pid, SIGKILL);
+    while (waitpid(ended->pid, &status, 0) < 0 && errno == EINTR) continue;
+    close(ended->replies);
+    nftw(ended->scratch, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    ended->pid = 0;
+    return status;
+}
+
+static int child_close(lua_State *L)
+{
+    end_child(luaL_checkudata(L, 1, CHILD));
+    return 0;
+}
+
+/* Waits for the end of its reply. Returns that, and what ended the child if it was not its own wish. */
+static int child_finish(lua_State *L)
+{
+    child *finished = luaL_checkudata(L, 1, CHILD);
+    luaL_Buffer reply;
+    luaL_buffinit(L, &reply);
+    for (ssize_t size = 1; size > 0 || (size < 0 && errno == EINTR);) {
+        size = read(finished->replies, luaL_prepbuffsize(&reply, PIPE_BUF), PIPE_BUF);
+        if (size > 0) luaL_addsize(&reply, size);
+    }
+    luaL_pushresult(&reply);
+    int status = end_child(finished);
+    if (WIFSIGNALED(status))
+        lua_pushfstring(L, "was ended by SIG%s", sigabbrev_np(WTERMSIG(status)));
+    else if (WEXITSTATUS(status) || !lua_rawlen(L, -1))
+        lua_pushfstring(L, "exited with code %d", WEXITSTATUS(status));
+    else
+        return 1;
+    return 2;
+}
+
+static int become_child(lua_State *L, child *self, int replies, bool is_interactive)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != self->parent) _exit(EXIT_FAILURE);
+    if (to_parent >= 0) close(to_parent);
+    to_parent = replies;
+    if (!is_interactive) {
+        signal(SIGINT, SIG_IGN); /* the parent decides what Ctrl-C means */
+        int nothing = open("/dev/null", O_RDONLY);
+        dup2(nothing, STDIN_FILENO);
+        close(nothing);
+    }
+    mj_error error;
+    luaL_pushfail(L);
+    lua_pushstring(L, mj_files_make_private(self->scratch, &error) ? NULL : error.message);
+    return 2;
+}
+
+/* Returns the child. In the child it returns nil, and a message if it must not run Java. */
+static int jobs_fork(lua_State *L)
+{
+    const char *temporary = luaL_checkstring(L, 1);
+    bool is_interactive = lua_toboolean(L, 2);
+    child *made = lua_newuserdatauv(L, sizeof *made, 0);
+    made->pid = 0;
+    made->parent = getpid();
+    luaL_setmetatable(L, CHILD);
+    unsigned long long name;
+    int ends[2];
+    if (getrandom(&name, sizeof name, 0) < 0 || pipe2(ends, O_CLOEXEC) != 0)
+        return luaL_error(L, "cannot start a process: %s", strerror(errno));
+    snprintf(made->scratch, sizeof made->scratch, "%s/moonjar-branch-%016llx", temporary, name);
+
+    fflush(NULL); /* or the child would write it again */
+    pid_t pid = fork();
+    int error = errno;
+    close(ends[pid != 0]);
+    if (pid == 0) return become_child(L, made, ends[1], is_interactive);
+    if (pid < 0) {
+        close(ends[0]);
+        return luaL_error(L, "cannot start a process: %s", strerror(error));
+    }
+    made->pid = pid;
+    made->replies = ends[0];
+    return 1;
+}
+
+static int jobs_reply(lua_State *L)
+{
+    size_t size;
+    const char *reply = luaL_checklstring(L, 1, &size);
+    FILE *parent = fdopen(to_parent, "w");
+    if (!parent) return luaL_error(L, "this process is not a branch");
+    fflush(NULL);
+    _exit(fwrite(reply, 1, size, parent) == size && fflush(parent) == 0 ? EXIT_SUCCESS : EXIT_FAILURE);
+}
+
+/* The position in a list of a child that has begun to reply, or nil after so many seconds, or at a signal. */
+static int jobs_await(lua_State *L)
+{
+    lua_Integer count = luaL_len(L, 1);
+    int timeout = (int)(luaL_checknumber(L, 2) * 1000);
+    struct pollfd *replies = lua_newuserdatauv(L, count * sizeof *replies, 0);
+    for (lua_Integer i = 0; i < count; i++) {
+        lua_geti(L, 1, i + 1);
+        replies[i] =
+            (struct pollfd){.fd = ((child *)luaL_checkudata(L, -1, CHILD))->replies, .events = POLLIN};
+        lua_pop(L, 1);
+    }
+    if (poll(replies, count, timeout) <= 0) return 0;
+    lua_Integer ready = 0;
+    while (!replies[ready].revents) ready++;
+    lua_pushinteger(L, ready + 1);
+    return 1;
+}
+
+static int jobs_keep_inputs(lua_State *L)
+{
+    mj_files_keep_inputs(luaL_checkstring(L, 1));
+    return 0;
+}
+
+void mj_lua_open_jobs(lua_State *L)
+{
+    static const luaL_Reg functions[] = {
+        {"fork", jobs_fork},          {"reply", jobs_reply},
+        {"await", jobs_await},        {"keep_inputs", jobs_keep_inputs},
+        {"remove_tree", remove_tree}, {NULL, NULL},
+    };
+    static const luaL_Reg methods[] = {
+        {"finish", child_finish}, {"close", child_close}, {"__gc", child_close}, {NULL, NULL}};
+    luaL_setfuncs(L, functions, 0);
+    luaL_newmetatable(L, CHILD);
+    luaL_setfuncs(L, methods, 0);
+    lua_pushvalue(L, -1);
+    lua_setfield(L, -2, "__index");
+    lua_pop(L, 1);
+}

@@ -1,0 +1,177 @@
+/* A checkpoint is the pages of a VM's range that hold anything, and what the VM has open.
+ *
+ * 1. Pages are kept in order of address. One that is all zeros, or is past the top of its space, is left out.
+ * 2. A page is shared with the checkpoint before if it has not changed, and goes with its last holder. */
+#include <errno.h>
+#include <fcntl.h>
+#include <sanitizer/asan_interface.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "heap/spaces.h"
+#include "jdk/native/outside.h"
+#include "moonjar/explore.h"
+#include "offheap/offheap.h"
+#include "threads/scheduler.h"
+
+typedef struct page {
+    char *address;
+    size_t holders;
+    char bytes[MJ_PAGE];
+} page;
+
+struct mj_checkpoint {
+    mj_outside *outside;
+    page **pages;
+    size_t count, capacity;
+};
+
+/* ---- Taking ---- */
+
+typedef struct copier {
+    mj_checkpoint *checkpoint;
+    page *const *similar, *const *similar_end; /* those that have not been passed yet */
+    uint64_t *bytes;
+    int page_map;
+} copier;
+
+static bool add_page(copier *copy, page *added)
+{
+    mj_checkpoint *checkpoint = copy->checkpoint;
+    if (checkpoint->count == checkpoint->capacity) {
+        size_t more = checkpoint->capacity / 4 + MJ_KB;
+        page **grown = realloc((void *)checkpoint->pages, (checkpoint->capacity + more) * sizeof(page *));
+        if (!grown) return false;
+        checkpoint->pages = grown;
+        checkpoint->capacity += more;
+        *copy->bytes += more * sizeof(page *);
+    }
+    checkpoint->pages[checkpoint->count++] = added;
+    added->holders++;
+    return true;
+}
+
+static bool copy_page(copier *copy, char *address)
+{
+    static const char zeros[MJ_PAGE];
+    ASAN_UNPOISON_MEMORY_REGION(address, MJ_PAGE);
+    while (copy->similar < copy->similar_end && (*copy->similar)->address < address) copy->similar++;
+    page *before = copy->similar < copy->similar_end ? *copy->similar : NULL;
+    if (before && before->address == address && memcmp(before->bytes, address, MJ_PAGE) == 0)
+        return add_page(copy, before);
+    if (memcmp(zeros, address, MJ_PAGE) == 0) return true;
+
+    page *fresh = malloc(sizeof *fresh);
+    if (!fresh) return false;
+    fresh->address = address;
+    fresh->holders = 0;
+    memcpy(fresh->bytes, address, MJ_PAGE);
+    if (!add_page(copy, fresh)) {
+        free(fresh);
+        return false;
+    }
+    *copy->bytes += sizeof *fresh;
+    return true;
+}
+
+/* Reading a page that was never touched would cost a fault, so the kernel is asked which have been. */
+static bool copy_extent(copier *copy, const void *start, const void *end)
+{
+    const uint64_t present_or_swapped = (uint64_t)3 << 62;
+    uint64_t states[4096];
+    uint64_t last = mj_align_up((uintptr_t)end, MJ_PAGE) / MJ_PAGE;
+    for (uint64_t first = (uintptr_t)start / MJ_PAGE; first < last; first += MJ_COUNT(states)) {
+        size_t count = MJ_MIN(last - first, MJ_COUNT(states)), size = count * sizeof *states;
+        if (pread(copy->page_map, states, size, (off_t)(first * sizeof *states)) != (ssize_t)size)
+            return false;
+        for (size_t i = 0; i < count; i++)
+            if (states[i] & present_or_swapped && !copy_page(copy, (char *)((first + i) * MJ_PAGE)))
+                return false;
+    }
+    return true;
+}
+
+static bool copy_range(copier *copy, const mj_vm *vm)
+{
+    const mj_heap *heap = vm->heap;
+    bool is_from_first = heap->from.start < heap->eden.start;
+    const mj_space *second = is_from_first ? &heap->from : &heap->eden;
+    const mj_space *third = is_from_first ? &heap->eden : &heap->from;
+    const mj_ref *card_starts = mj_card_starts(vm);
+    const char *native = mj_range_at(vm, MJ_RANGE_NATIVE);
+    const void *const extents[][2] = {
+        {vm, vm + 1},
+        {mj_range_at(vm, MJ_RANGE_CARDS), vm->pool.top},
+        {heap->old.start, heap->old.top},
+        {second->start, second->top},
+        {third->start, third->top},
+        {card_starts + mj_block_from(heap->old.start), card_starts + mj_block_from(heap->old.top) + 1},
+        {native, native + vm->offheap->spans.shadow.count * MJ_CHUNK},
+        {vm->scheduler->stacks.start, vm->scheduler->stacks.top},
+    };
+    for (size_t i = 0; i < MJ_COUNT(extents); i++)
+        if (!copy_extent(copy, extents[i][0], extents[i][1])) return false;
+    return true;
+}
+
+mj_checkpoint *mj_checkpoint_take(mj_vm *vm, const mj_checkpoint *similar, uint64_t *bytes, mj_error *error)
+{
+    mj_outside *outside = mj_outside_keep(vm, error);
+    if (!outside) return NULL;
+    copier copy = {.checkpoint = calloc(1, sizeof(mj_checkpoint)),
+                   .similar = similar ? similar->pages : NULL,
+                   .similar_end = similar ? similar->pages + similar->count : NULL,
+                   .bytes = bytes,
+                   .page_map = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC)};
+    bool is_whole = copy.checkpoint && copy.page_map >= 0 && copy_range(&copy, vm);
+    if (!is_whole)
+        mj_fail(error, NULL, "cannot copy the pages that /proc/self/pagemap lists: %s", strerror(errno));
+    if (copy.page_map >= 0) close(copy.page_map);
+    if (is_whole) {
+        copy.checkpoint->outside = outside;
+        return copy.checkpoint;
+    }
+    mj_outside_free(outside);
+    mj_checkpoint_free(copy.checkpoint, bytes);
+    return NULL;
+}
+
+void mj_checkpoint_free(mj_checkpoint *checkpoint, uint64_t *bytes)
+{
+    if (!checkpoint) return;
+    for (size_t i = 0; i < checkpoint->count; i++) {
+        if (--checkpoint->pages[i]->holders) continue;
+        free(checkpoint->pages[i]);
+        *bytes -= sizeof(page);
+    }
+    *bytes -= checkpoint->capacity * sizeof(page *);
+    mj_outside_free(checkpoint->outside);
+    free((void *)checkpoint->pages);
+    free(checkpoint);
+}
+
+/* ---- Restoring ---- */
+
+static void restore_range(mj_vm *vm, const void *context)
+{
+    const mj_checkpoint *checkpoint = context;
+    mj_pool_abandon(&vm->pool);
+    mj_fibers_abandon(vm, &vm->scheduler->stacks);
+    mj_pages_release(vm, MJ_RANGE_SIZE);
+    for (size_t i = 0; i < checkpoint->count; i++)
+        memcpy(checkpoint->pages[i]->address, checkpoint->pages[i]->bytes, MJ_PAGE);
+    for (const mj_thread *t = vm->oldest_thread; t; t = t->newer) mj_fiber_guard(t->fiber);
+}
+
+bool mj_checkpoint_is_reachable(mj_vm *vm, const mj_checkpoint *checkpoint, mj_error *error)
+{
+    return mj_outside_can_return(vm, checkpoint->outside, error);
+}
+
+bool mj_checkpoint_restore(mj_vm *vm, const mj_checkpoint *checkpoint, mj_error *error)
+{
+    if (!mj_checkpoint_is_reachable(vm, checkpoint, error)) return false;
+    mj_outside_return(vm, checkpoint->outside, restore_range, checkpoint);
+    return true;
+}
