@@ -29,6 +29,7 @@
 #define MJ_MB ((uint64_t)1 << 20)
 #define MJ_GB ((uint64_t)1 << 30)
 #define MJ_PAGE (4 * MJ_KB)
+#define MJ_HUGE_PAGE (2 * MJ_MB)
 
 /* `unit` is a power of two. */
 static inline uint64_t mj_align_down(uint64_t value, uint64_t unit)

@@ -6,10 +6,8 @@
 #include "core/upcalls.h"
 #include "heap/stress.h"
 
-#define HUGE_PAGE (2 * MJ_MB)
-
 /* The last page is left out, so that the end of every space has a reference. */
-#define RESERVED (MJ_RANGE_HEAP_TABLES - MJ_RANGE_HEAP - HUGE_PAGE)
+#define RESERVED (MJ_RANGE_HEAP_TABLES - MJ_RANGE_HEAP - MJ_HUGE_PAGE)
 
 /* As a reference or a class id, this leads to nothing that is in use. */
 enum { POISON = 0xF5 };
@@ -34,11 +32,13 @@ void mj_space_clear_marks(const mj_vm *vm, const mj_space *space)
     memset(mj_mark_bits(vm) + first, 0, (mj_block_from(space->top) - first) * sizeof(uint64_t));
 }
 
+/* Pages go back only when the space shrinks: those that promotion overflowed into will be needed again. */
 static void set_size(mj_space *space, uint64_t size)
 {
+    bool shrinks = size < mj_space_size(space);
     space->end = space->start + size;
     char *kept = (char *)mj_align_up((uintptr_t)MJ_MAX(space->end, space->top), MJ_PAGE);
-    if (space->touched <= kept) return;
+    if (!shrinks || space->touched <= kept) return;
     mj_pages_release(kept, mj_align_up((uint64_t)(space->touched - kept), MJ_PAGE));
     space->touched = kept;
 }
@@ -119,10 +119,10 @@ static bool place_spaces(mj_heap *heap, mj_error *error)
     mj_space *spaces[] = {&heap->old, &heap->from, &heap->eden, &heap->to};
     uint64_t pages[] = {max.old + max.young, survivor, max.young, survivor};
     for (size_t i = 0; i < MJ_COUNT(pages); i++) {
-        pages[i] = mj_align_up(pages[i], HUGE_PAGE) / HUGE_PAGE;
+        pages[i] = mj_align_up(pages[i], MJ_HUGE_PAGE) / MJ_HUGE_PAGE;
         total += pages[i];
     }
-    if (total > RESERVED / HUGE_PAGE) {
+    if (total > RESERVED / MJ_HUGE_PAGE) {
         double fitting = (double)pages[0] / (double)total * RESERVED;
         return mj_fail(error, NULL,
                        "Too large maximum heap: with these proportions the limit is %" PRIu64 "g",
@@ -131,7 +131,7 @@ static bool place_spaces(mj_heap *heap, mj_error *error)
     char *start = mj_range_at(heap->vm, MJ_RANGE_HEAP);
     for (size_t i = 0; i < MJ_COUNT(pages); i++) {
         *spaces[i] = (mj_space){start, start, start, start};
-        start += pages[i] * (RESERVED / HUGE_PAGE) / total * HUGE_PAGE;
+        start += pages[i] * (RESERVED / MJ_HUGE_PAGE) / total * MJ_HUGE_PAGE;
     }
     return true;
 }
@@ -148,6 +148,7 @@ bool mj_heap_init(mj_vm *vm, mj_error *error)
                        initial / MJ_KB, vm->ledger.ram / MJ_KB);
     /* Spaces fill from the bottom up, and small pages would make faults most of an early pause. */
     madvise(heap->old.start, RESERVED, MADV_HUGEPAGE);
+    madvise(heap->eden.start, MJ_HUGE_PAGE, MADV_NOHUGEPAGE); /* boot fills only a quarter of it */
     set_size(&heap->old, heap->sizing.initial.old);
     set_young_size(heap, heap->sizing.initial.young);
     vm->young_floor = mj_ref_at(heap->from.start);
