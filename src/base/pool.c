@@ -43,6 +43,7 @@ static void *take_fresh(mj_pool *pool, size_t size)
     size_t alignment = size >= LARGE_BLOCK ? MJ_PAGE : power_of_two ? MJ_MIN(size, MJ_PAGE) : SMALL_STEP;
     size_t offset = mj_align_up((size_t)(pool->top - pool->start), alignment);
     if (offset + size > (size_t)(pool->end - pool->start)) return NULL;
+    mj_pages_anticipate(pool->top, pool->start + offset + size);
     pool->top = pool->start + offset + size;
     return pool->start + offset;
 }
@@ -96,6 +97,14 @@ char *mj_pool_copy_string(mj_pool *pool, const char *text)
 {
     size_t size = strlen(text) + 1;
     return memcpy(mj_pool_alloc(pool, size), text, size);
+}
+
+void mj_pages_anticipate(const char *start, const char *end)
+{
+    const size_t batch = 128 * MJ_KB;
+    uintptr_t boundary = mj_align_down((uintptr_t)end, batch);
+    if (boundary > (uintptr_t)start && (size_t)(end - start) < batch)
+        madvise((void *)boundary, batch, MADV_POPULATE_WRITE);
 }
 
 void mj_pages_release(void *start, size_t size)

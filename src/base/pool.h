@@ -42,6 +42,10 @@ void *mj_pool_resize(mj_pool *pool, void *block, size_t old_size, size_t new_siz
 /* A copy, to be freed with size strlen + 1. */
 char *mj_pool_copy_string(mj_pool *pool, const char *text);
 
+/* For memory that is used from the bottom up, in small steps, of which the last was from `start` to `end`:
+ * has the host supply the pages ahead in one call, at a third of the cost of a fault for each. */
+void mj_pages_anticipate(const char *start, const char *end);
+
 /* Makes whole pages read as zeros and cost nothing. */
 void mj_pages_release(void *start, size_t size);
 

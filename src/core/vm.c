@@ -2,13 +2,9 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
 #include "base/random.h"
 #include "core/upcalls.h"
-
-/* About what boot takes of the pool. A small program would leave most of the next huge page empty. */
-#define POOL_AT_BOOT (6 * MJ_MB)
 
 mj_vm *mj_running_vm;
 
@@ -71,9 +67,6 @@ mj_vm *mj_vm_create(const mj_config *config, mj_error *error)
 {
     mj_vm *vm = mj_range_reserve(error);
     if (!vm) return NULL;
-    /* Boot fills megabytes of the pool, and one huge page costs less than hundreds of faults. */
-    madvise(mj_range_at(vm, MJ_RANGE_POOL), MJ_RANGE_HEAP - MJ_RANGE_POOL, MADV_HUGEPAGE);
-    madvise(mj_range_at(vm, MJ_RANGE_POOL + POOL_AT_BOOT), MJ_HUGE_PAGE, MADV_NOHUGEPAGE);
     mj_pool_init(&vm->pool, mj_range_at(vm, MJ_RANGE_POOL), MJ_RANGE_HEAP - MJ_RANGE_POOL, pool_exhausted);
     vm->symbols.pool = &vm->pool;
     vm->weak.is_weak = true;

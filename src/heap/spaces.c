@@ -9,12 +9,19 @@
 /* The last page is left out, so that the end of every space has a reference. */
 #define RESERVED (MJ_RANGE_HEAP_TABLES - MJ_RANGE_HEAP - MJ_HUGE_PAGE)
 
+/* Huge pages speed up the walk of a large space. In a small one, clearing them costs more than they save,
+ * above all under a hypervisor, which takes free ones back. */
+#define SMALL_PAGES_UP_TO (128 * MJ_MB)
+
 /* As a reference or a class id, this leads to nothing that is in use. */
 enum { POISON = 0xF5 };
 
 void mj_space_zero(const mj_space *space, char *start, const char *end)
 {
-    if (end > space->touched) end = space->touched;
+    if (end > space->touched) {
+        mj_pages_anticipate(start, end);
+        end = space->touched;
+    }
     if (start < end) memset(start, 0, (size_t)(end - start));
 }
 
@@ -131,7 +138,10 @@ static bool place_spaces(mj_heap *heap, mj_error *error)
     char *start = mj_range_at(heap->vm, MJ_RANGE_HEAP);
     for (size_t i = 0; i < MJ_COUNT(pages); i++) {
         *spaces[i] = (mj_space){start, start, start, start};
-        start += pages[i] * (RESERVED / MJ_HUGE_PAGE) / total * MJ_HUGE_PAGE;
+        uint64_t share = pages[i] * (RESERVED / MJ_HUGE_PAGE) / total * MJ_HUGE_PAGE;
+        if (share > SMALL_PAGES_UP_TO)
+            madvise(start + SMALL_PAGES_UP_TO, share - SMALL_PAGES_UP_TO, MADV_HUGEPAGE);
+        start += share;
     }
     return true;
 }
@@ -146,9 +156,6 @@ bool mj_heap_init(mj_vm *vm, mj_error *error)
         return mj_fail(error, NULL,
                        "Could not reserve enough space for %" PRIu64 "KB object heap: RAM is %" PRIu64 "KB",
                        initial / MJ_KB, vm->ledger.ram / MJ_KB);
-    /* Spaces fill from the bottom up, and small pages would make faults most of an early pause. */
-    madvise(heap->old.start, RESERVED, MADV_HUGEPAGE);
-    madvise(heap->eden.start, MJ_HUGE_PAGE, MADV_NOHUGEPAGE); /* boot fills only a quarter of it */
     set_size(&heap->old, heap->sizing.initial.old);
     set_young_size(heap, heap->sizing.initial.young);
     vm->young_floor = mj_ref_at(heap->from.start);

@@ -1,4 +1,5 @@
 /* Intrinsics for objects, classes, arrays, threads and references. */
+#include "core/upcalls.h"
 #include "jdk/direct.h"
 #include "jdk/intrinsics/intrinsics.h"
 #include "jdk/runtime/runtime.h"
@@ -16,6 +17,11 @@ MJ_INTRINSIC(identity_hash)
 MJ_INTRINSIC(current_thread)
 {
     MJ_GIVE(t->object);
+}
+
+MJ_INTRINSIC(nano_time)
+{
+    MJ_GIVE_LONG(mj_clock_now(t->vm));
 }
 
 MJ_INTRINSIC(refers_to)
@@ -54,6 +60,12 @@ MJ_INTRINSIC(is_primitive)
 MJ_INTRINSIC(is_interface)
 {
     MJ_GIVE(mj_class_is_interface(mj_mirrored(MJ_ARGUMENT(0))));
+}
+
+MJ_INTRINSIC(superclass)
+{
+    const mj_class *cls = mj_mirrored(MJ_ARGUMENT(0));
+    MJ_GIVE(cls->super && !mj_class_is_interface(cls) ? *cls->super->mirror : 0);
 }
 
 MJ_INTRINSIC(require_non_null)
@@ -113,12 +125,14 @@ MJ_INTRINSIC(mismatch)
 
 const mj_builtin_class mj_lang_intrinsics[] = {
     MJ_ROWS("java/lang/Object", {"getClass", NULL, get_class}, {"hashCode", NULL, identity_hash}),
-    MJ_ROWS("java/lang/System", {"identityHashCode", NULL, identity_hash}, {"arraycopy", NULL, array_copy}),
+    MJ_ROWS("java/lang/System", {"identityHashCode", NULL, identity_hash}, {"arraycopy", NULL, array_copy},
+        {"nanoTime", NULL, nano_time}),
     MJ_ROWS("java/lang/Thread", {"currentThread", NULL, current_thread}),
     MJ_ROWS("java/lang/ref/Reference", {"refersTo0", NULL, refers_to}),
     MJ_ROWS("java/lang/Class",
         {"isInstance", NULL, is_instance}, {"cast", NULL, cast}, {"isAssignableFrom", NULL, is_assignable_from},
-        {"isArray", NULL, is_array}, {"isPrimitive", NULL, is_primitive}, {"isInterface", NULL, is_interface}),
+        {"isArray", NULL, is_array}, {"isPrimitive", NULL, is_primitive}, {"isInterface", NULL, is_interface},
+        {"getSuperclass", NULL, superclass}),
     MJ_ROWS("java/util/Objects", {"requireNonNull", NULL, require_non_null}, {"checkIndex", "(II)I", check_index}),
     MJ_ROWS("java/util/Arrays",
         FILL_ROWS("Z", int8_t), FILL_ROWS("B", int8_t), FILL_ROWS("C", int16_t), FILL_ROWS("S", int16_t),

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "jdk/intrinsics/intrinsics.h"
+#include "offheap/offheap.h"
 
 #define INT_FUNCTION(name, value) \
     MJ_INTRINSIC(name)            \
@@ -29,6 +30,49 @@
             return false;                                                                          \
         MJ_GIVE_DOUBLE(value);                                                                     \
     }
+
+/* BigInteger's inner loop: adds `factor` times the first `count` digits of one array to the digits of
+ * another that end `offset` from its end, and gives the carry. Digits are unsigned, highest first. */
+MJ_INTRINSIC(multiply_and_add)
+{
+    int32_t offset = args[2].i, count = args[3].i;
+    if (!args[0].ref || !args[1].ref || !mj_in_bounds(offset, count, MJ_ARGUMENT(0)->length) ||
+        count > MJ_ARGUMENT(1)->length)
+        return false;
+    const uint32_t *digits = MJ_ELEMENTS(uint32_t, MJ_ARGUMENT(1));
+    uint32_t *sums = MJ_ELEMENTS(uint32_t, MJ_ARGUMENT(0)) + MJ_ARGUMENT(0)->length - offset - count;
+    uint64_t factor = args[4].ref, carry = 0;
+    for (int32_t i = count; i-- > 0; carry >>= 32)
+        sums[i] = (uint32_t)(carry += digits[i] * factor + sums[i]);
+    MJ_GIVE(carry);
+}
+
+/* HotSpot uses the processor's instruction even when interpreting, and is 300 times faster for it. */
+static __attribute__((target("sse4.2"))) uint32_t add_to_crc32c(uint32_t crc, const uint8_t *bytes,
+                                                                size_t size)
+{
+    for (; size >= 8; size -= 8, bytes += 8) {
+        uint64_t word;
+        memcpy(&word, bytes, sizeof word);
+        crc = (uint32_t)__builtin_ia32_crc32di(crc, word);
+    }
+    while (size--) crc = __builtin_ia32_crc32qi(crc, *bytes++);
+    return crc;
+}
+
+MJ_INTRINSIC(crc32c_of_array)
+{
+    int64_t from = args[2].i, size = args[3].i - from;
+    if (!args[1].ref || !mj_in_bounds(from, size, MJ_ARGUMENT(1)->length)) return false;
+    MJ_GIVE(add_to_crc32c(args[0].ref, MJ_ELEMENTS(uint8_t, MJ_ARGUMENT(1)) + from, (size_t)size));
+}
+
+MJ_INTRINSIC(crc32c_of_buffer)
+{
+    int64_t start = args[1].j + args[3].i, size = (int64_t)args[4].i - args[3].i;
+    if (size < 0 || !mj_offheap_allows(t->vm, (uintptr_t)start, (uint64_t)size)) return false;
+    MJ_GIVE(add_to_crc32c(args[0].ref, (const uint8_t *)start, (size_t)size));
+}
 
 /* clang-format off */
 INT_FUNCTION(same_32_bits, args[0].i)
@@ -79,6 +123,8 @@ const mj_builtin_class mj_number_intrinsics[] = {
         {"numberOfLeadingZeros", NULL, long_leading_zeros}, {"numberOfTrailingZeros", NULL, long_trailing_zeros},
         {"bitCount", NULL, long_bit_count}, {"reverseBytes", NULL, long_reverse_bytes},
         {"rotateLeft", NULL, long_rotate_left}),
+    MJ_ROWS("java/math/BigInteger", {"implMulAdd", NULL, multiply_and_add}),
+    MJ_ROWS("java/util/zip/CRC32C", {"updateBytes", NULL, crc32c_of_array}, {"updateDirectByteBuffer", NULL, crc32c_of_buffer}),
     MJ_ROWS("java/lang/StrictMath", EXACT_ROWS),
     MJ_ROWS("java/lang/Math", EXACT_ROWS,
         {"min", "(II)I", int_min}, {"max", "(II)I", int_max}, {"min", "(JJ)J", long_min}, {"max", "(JJ)J", long_max},

@@ -29,6 +29,11 @@ MJ_INTRINSIC(length)
     MJ_GIVE(string.value->length >> string.coder);
 }
 
+MJ_INTRINSIC(is_latin1)
+{
+    MJ_GIVE(!text_of(t, args[0].ref).coder);
+}
+
 MJ_INTRINSIC(char_at)
 {
     TEXT(string, 0);
@@ -184,6 +189,16 @@ MJ_INTRINSIC(has_negatives)
     MJ_GIVE(ascii < args[2].i);
 }
 
+MJ_INTRINSIC(encode_ascii)
+{
+    int32_t count = args[4].i, done = 0;
+    if (!HAS(0, args[1].i, count, 0) || !HAS(2, args[3].i, count, 0)) return false;
+    const uint16_t *from = UNITS(MJ_ARGUMENT(0)) + args[1].i;
+    for (uint8_t *to = BYTES(MJ_ARGUMENT(2)) + args[3].i; done < count && from[done] <= INT8_MAX; done++)
+        to[done] = (uint8_t)from[done];
+    MJ_GIVE(done);
+}
+
 /* ---- Builders ---- */
 
 /* Appends Latin-1 to a Latin-1 builder that has room. A seed looks for races, which this would hide. */
@@ -216,7 +231,7 @@ MJ_INTRINSIC(append_string)
 const mj_builtin_class mj_string_intrinsics[] = {
     MJ_ROWS("java/lang/String",
         {"length", NULL, length}, {"charAt", NULL, char_at}, {"hashCode", NULL, hash_code}, {"equals", NULL, equals},
-        {"startsWith", "(Ljava/lang/String;I)Z", starts_with}),
+        {"isLatin1", NULL, is_latin1}, {"startsWith", "(Ljava/lang/String;I)Z", starts_with}),
     MJ_ROWS("java/lang/StringLatin1",
         {"compareTo", "([B[BII)I", latin1_compare}, {"indexOf", "([BII)I", latin1_index_of},
         {"lastIndexOf", "([BII)I", latin1_last_index_of}, {"indexOf", "([BI[BII)I", latin1_search},
@@ -224,7 +239,7 @@ const mj_builtin_class mj_string_intrinsics[] = {
     MJ_ROWS("java/lang/StringUTF16",
         {"compress", "([CI[BII)I", compress_chars}, {"compress", "([BI[BII)I", compress_bytes},
         {"getChar", NULL, utf16_get}, {"putChar", NULL, utf16_put}),
-    MJ_ROWS("java/lang/StringCoding", {"hasNegatives", NULL, has_negatives}),
+    MJ_ROWS("java/lang/StringCoding", {"hasNegatives", NULL, has_negatives}, {"implEncodeAsciiArray", NULL, encode_ascii}),
     MJ_ROWS("java/lang/StringBuilder",
         {"append", "(C)Ljava/lang/StringBuilder;", append_char},
         {"append", "(Ljava/lang/String;)Ljava/lang/StringBuilder;", append_string}),

@@ -5,6 +5,7 @@
 #include "classes/strings.h"
 #include "classfile/descriptor.h"
 #include "core/upcalls.h"
+#include "interp/boxes.h"
 #include "jdk/jni/functions.h"
 #include "jdk/native/native.h"
 #include "offheap/offheap.h"
@@ -13,8 +14,14 @@ enum { LEADING_ARGUMENTS = 2 }; /* the JNIEnv, and the receiver or class */
 
 typedef struct mj_jni_binding {
     void *function;
-    ffi_cif cif; /* prepared when the method is first called */
+    bool takes_words; /* it can be called as a word_function */
+    ffi_cif cif;      /* prepared when the method is first called */
 } binding;
+
+/* libffi works out where each argument goes on every call, which takes longer than most natives do. So
+ * those whose arguments and result all travel in integer registers are called directly. */
+enum { REGISTER_WORDS = 6 };
+typedef uint64_t word_function(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t);
 
 static binding *binding_of(mj_method *method)
 {
@@ -135,20 +142,34 @@ static void prepare_cif(mj_method *method)
     types[0] = types[1] = &ffi_type_pointer;
     ffi_type **next = types + LEADING_ARGUMENTS;
     for (const char *p = descriptor + 1; *p != ')'; p = mj_type_end(p)) *next++ = ffi_type_of(*p);
+    method->jni->takes_words = count <= REGISTER_WORDS && method->result != 'F' && method->result != 'D';
+    for (unsigned i = 0; i < count; i++)
+        method->jni->takes_words &= types[i] != &ffi_type_float && types[i] != &ffi_type_double;
     if (ffi_prep_cif(&method->jni->cif, FFI_DEFAULT_ABI, count, ffi_type_of(method->result), types) != FFI_OK)
         mj_vm_fail(mj_vm_of(method), "libffi cannot call %s%s", method->name->text, descriptor);
 }
 
+/* libffi reads a narrow value from the start of its word, which is where a little-endian int has it. */
+static uint64_t call_with(binding *bound, uint64_t *words)
+{
+    if (bound->takes_words)
+        return ((word_function *)bound->function)(words[0], words[1], words[2], words[3], words[4], words[5]);
+    void *values[bound->cif.nargs];
+    for (unsigned i = 0; i < bound->cif.nargs; i++) values[i] = &words[i];
+    uint64_t returned = 0;
+    ffi_call(&bound->cif, FFI_FN(bound->function), &returned, values);
+    return returned;
+}
+
 /* Runs the library's code, with local references of its own. */
-static mj_slot run_function(mj_thread *t, binding *bound, void **values)
+static mj_slot run_function(mj_thread *t, binding *bound, uint64_t *words)
 {
     mj_jni_state state = {.frame.start = mj_scope_open(t)}, *outer = t->jni_state;
     uint32_t critical_depth = t->critical_depth;
-    mj_slot returned = {0};
     t->jni = &mj_jni_functions;
     t->jni_state = &state;
     t->native_depth++;
-    ffi_call(&bound->cif, FFI_FN(bound->function), &returned, values);
+    mj_slot returned = {.bits = call_with(bound, words)};
     t->native_depth--;
     t->jni_state = outer;
     t->critical_depth = critical_depth; /* a native may throw without releasing its arrays */
@@ -163,29 +184,24 @@ static bool call_function(mj_thread *t, mj_slot *args, mj_slot *result)
     binding *bound = method->jni;
     if (MJ_UNLIKELY(!bound->function) && !find_function(t, method)) return false;
 
-    /* libffi reads a narrow value from the start of its slot, which is where a little-endian int has it. */
-    unsigned count = bound->cif.nargs;
-    void *values[count], *pointers[count];
-    pointers[0] = (void *)mj_env_of(t);
-    pointers[1] = mj_method_is_static(method) ? mj_handle_new(t, mj_mirror(method->holder)) : &args++->ref;
-    values[0] = &pointers[0];
-    values[1] = &pointers[1];
-    for (unsigned i = LEADING_ARGUMENTS; i < count; i++) {
+    uint64_t words[LEADING_ARGUMENTS + UINT8_MAX];
+    memset(words, 0, REGISTER_WORDS * sizeof *words);
+    words[0] = (uintptr_t)mj_env_of(t);
+    words[1] =
+        (uintptr_t)(mj_method_is_static(method) ? mj_handle_new(t, mj_mirror(method->holder)) : &args++->ref);
+    for (unsigned i = LEADING_ARGUMENTS; i < bound->cif.nargs; i++) {
         const ffi_type *type = bound->cif.arg_types[i];
-        if (type == &ffi_type_pointer) {
-            pointers[i] = args->ref ? &args->ref : NULL;
-            values[i] = &pointers[i];
-            args++;
-        } else {
-            values[i] = args;
-            args += type->size == sizeof(int64_t) ? 2 : 1;
-        }
+        bool is_reference = type == &ffi_type_pointer;
+        words[i] = !is_reference ? args->bits : args->ref ? (uintptr_t)&args->ref : 0;
+        args += !is_reference && type->size == sizeof(int64_t) ? 2 : 1;
     }
 
-    mj_slot returned = run_function(t, bound, values);
+    mj_slot returned = run_function(t, bound, words);
     if (!mj_offheap_settle(t) || t->exception) return false;
     if (method->result == 'L') returned.bits = returned.bits ? *(mj_handle)returned.bits : 0;
     if (method->result == 'Z') returned.bits = (uint8_t)returned.bits != 0;
+    if (method->result == 'B' || method->result == 'C' || method->result == 'S')
+        returned = mj_primitive_read(&returned, method->result);
     if (method->result != 'V') *result = returned;
     return true;
 }
