@@ -1,5 +1,5 @@
 // jars: groovy-all
-// stress: 50021
+// stress: 2003
 package programs;
 
 import static support.Show.attempt;

@@ -1,5 +1,5 @@
 // jars: h2
-// stress: 20011
+// stress: 2003
 package programs;
 
 import java.sql.Connection;

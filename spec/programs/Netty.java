@@ -1,7 +1,7 @@
 // jars: netty-buffer netty-codec netty-common netty-resolver netty-transport jctools-core
 // flags: --add-opens java.base/java.nio=ALL-UNNAMED -Dio.netty.tryReflectionSetAccessible=true
 // flags: -Dio.netty.machineId=02:00:00:00:00:01
-// stress: 5003
+// stress: 503
 package programs;
 
 import static support.Show.show;

@@ -7,7 +7,7 @@ local utils = require "pl.utils"
 
 local M = {}
 
-local DEFAULT_STRESS_INTERVAL = 997 -- prime, so that collections do not keep step with a loop
+local DEFAULT_STRESS_INTERVAL = 211 -- prime, so that collections do not keep step with a loop
 local FIXED_FOLDER = "/moonjar/work" -- what a script's VM calls its working folder
 local MOST_DIFF_LINES = 60
 

@@ -261,9 +261,23 @@ static const mj_builtin_row scoped_rows[] = {
     {0},
 };
 
+/* With no vector registers to offer, the Vector API takes its smallest shape and runs as plain Java. */
+BUILTIN(max_lane_count)
+{
+    result->i = -1;
+    return true;
+}
+
+static const mj_builtin_row vector_rows[] = {
+    {"registerNatives", NULL, mj_builtin_nothing},
+    {"getMaxLaneCount", NULL, max_lane_count},
+    {0},
+};
+
 const mj_builtin_class mj_unsafe_builtins[] = {
     {"jdk/internal/misc/Unsafe", unsafe_rows},
     {"jdk/internal/misc/ScopedMemoryAccess", scoped_rows},
+    {"jdk/internal/vm/vector/VectorSupport", vector_rows},
     {"jdk/internal/jimage/NativeImageBuffer", mj_image_buffer_rows},
     {"java/lang/ProcessImpl", mj_process_rows},
     {0},
