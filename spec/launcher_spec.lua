@@ -132,7 +132,7 @@ describe("moonjar run", function()
   end
 
   for _, option in ipairs {
-    "-XX:+UseG1GC", "-XX:+UseParallelGC", "-XX:+HeapDumpOnOutOfMemoryError", "-XX:-UseCompressedOops",
+    "-XX:+UseG1GC", "-XX:+HeapDumpAfterFullGC", "-XX:-UseCompressedOops",
     "-Xlog:gc:file=gc.log", "-Xlog:safepoint",
   } do
     it("runs without " .. option .. ", and says so in one line", function()

@@ -41,6 +41,7 @@ typedef struct mj_config {
     const char *const *arguments;      /* the options as typed, for RuntimeMXBean.getInputArguments */
     const char *const *assertions;     /* "-ea", "-da:pkg...", "-esa" and so on, in order */
     const char *const *boot_classpath; /* real folders and jars searched after the JDK's image */
+    const char *heap_dump_path;        /* HeapDumpPath, as Java sees it; may be NULL */
     unsigned log;
 
     uint64_t seed;

@@ -1,7 +1,7 @@
 /* The VM's tunable numbers, under HotSpot's names.
  *
  * This one table gives the enum, the -XX parser, the help and the reference in the docs.
- * A size of 0 means "let the VM choose". */
+ * A size of 0 means "let the VM choose". The one option that is text has its value in mj_config. */
 #ifndef MOONJAR_OPTIONS_H
 #define MOONJAR_OPTIONS_H
 
@@ -20,8 +20,20 @@
     X(PretenureSizeThreshold, SIZE, 0, "Objects this large go straight to the old generation") \
     X(MinHeapFreeRatio, NUMBER, 40, "Grow the heap to leave this percent free") \
     X(MaxHeapFreeRatio, NUMBER, 70, "Shrink the heap when more than this percent is free") \
+    X(MarkSweepDeadRatio, NUMBER, 5, "Percent of the old generation that may stay dead, to save moving") \
     X(UseTLAB, BOOLEAN, 1, "Give each thread its own allocation buffer") \
     X(TLABSize, SIZE, 0, "Size of that buffer") \
+    X(UseSerialGC, BOOLEAN, 1, "Size the heap as the Serial collector does") \
+    X(UseParallelGC, BOOLEAN, 0, "Size the heap as the Parallel collector does, under its names") \
+    X(UseAdaptiveSizePolicy, BOOLEAN, 1, "Parallel: resize the spaces from the cost of collecting") \
+    X(GCTimeRatio, NUMBER, 99, "Parallel: the program's time over the collector's, to aim at") \
+    X(InitialSurvivorRatio, NUMBER, 8, "Parallel: young generation over one survivor space, at start") \
+    X(MinSurvivorRatio, NUMBER, 3, "Parallel: the least that ratio becomes") \
+    X(InitialTenuringThreshold, NUMBER, 7, "Parallel: the tenuring threshold at start") \
+    X(UseGCOverheadLimit, BOOLEAN, 1, "Parallel: give up when collecting takes all the time in vain") \
+    X(GCTimeLimit, NUMBER, 98, "Parallel: percent of the time that is too much") \
+    X(GCHeapFreeLimit, NUMBER, 2, "Parallel: percent of the heap that is too little to free") \
+    X(UseFreeListOldGen, BOOLEAN, 0, "Sweep the old generation into a free list, and never compact it") \
     X(SoftRefLRUPolicyMSPerMB, NUMBER, 1000, "Life of an unused soft reference for each free megabyte") \
     X(DisableExplicitGC, BOOLEAN, 0, "Ignore System.gc()") \
     X(MetaspaceSize, SIZE, 22020096, "Committed metaspace that causes the first collection") \
@@ -29,6 +41,8 @@
     X(MinMetaspaceFreeRatio, NUMBER, 40, "Raise that threshold to leave this percent free") \
     X(MaxMetaspaceFreeRatio, NUMBER, 70, "Lower it when more than this percent is free") \
     X(CompressedClassSpaceSize, SIZE, 1073741824, "Most class space") \
+    X(PermSize, SIZE, 0, "Keep classes in a permanent generation, first collected at this size") \
+    X(MaxPermSize, SIZE, 0, "Keep classes in a permanent generation of at most this size") \
     X(MaxDirectMemorySize, SIZE, 0, "Most memory in direct buffers") \
     X(StackSize, SIZE, 1048576, "Stack of each thread (-Xss)") \
     X(MaxRAM, SIZE, 0, "Memory of the machine that every area draws on") \
@@ -42,6 +56,13 @@
     X(BytecodeVerificationRemote, BOOLEAN, 1, "Verify classes that the boot loader did not define") \
     X(BytecodeVerificationLocal, BOOLEAN, 0, "Verify the boot loader's classes") \
     X(ExitOnOutOfMemoryError, BOOLEAN, 0, "Exit with code 3 when the heap or metaspace runs out") \
+    X(HeapDumpOnOutOfMemoryError, BOOLEAN, 0, "Write an hprof file the first time that they do") \
+    X(HeapDumpPath, TEXT, 0, "That file, or its folder") \
+    X(PrintGC, BOOLEAN, 0, "Log each collection (-Xlog:gc, -verbose:gc)") \
+    X(PrintGCDetails, BOOLEAN, 0, "Log each space too (-Xlog:gc*)") \
+    X(PrintTenuringDistribution, BOOLEAN, 0, "Log the survivors' ages (-Xlog:gc+age=trace)") \
+    X(PrintFlagsInitial, BOOLEAN, 0, "Print these options' defaults, and exit") \
+    X(PrintFlagsFinal, BOOLEAN, 0, "Print their values, with the sizes that the VM chose") \
     X(GCStressInterval, NUMBER, 0, "Collect at every Nth allocation and poison what was vacated")
 /* clang-format on */
 

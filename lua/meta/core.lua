@@ -10,6 +10,7 @@
 ---@field arguments string[]
 ---@field assertions string[]
 ---@field boot_classpath string[]
+---@field heap_dump_path? string
 ---@field log table<"gc"|"gc_details"|"gc_ages"|"class_load"|"class_unload", boolean>
 ---@field seed? integer
 ---@field budget? integer

@@ -42,6 +42,12 @@ static inline uint64_t mj_align_up(uint64_t value, uint64_t unit)
     return mj_align_down(value + unit - 1, unit);
 }
 
+/* `most` wins if the two cross. */
+static inline uint64_t mj_clamp(uint64_t value, uint64_t least, uint64_t most)
+{
+    return MJ_MIN(MJ_MAX(value, least), most);
+}
+
 /* Bytes that someone else owns. `data` is NULL when they are absent. */
 typedef struct mj_bytes {
     const uint8_t *data;

@@ -83,6 +83,11 @@ bool mj_class_link(mj_thread *t, mj_class *cls)
         if (!mj_class_link(t, cls->interfaces[i])) return false;
     if (needs_verifying(t->vm, cls) && !verify(t, cls)) return false;
     if (!mj_constrain_overrides(t, cls)) return false;
-    if (cls->state == MJ_CLASS_LOADED) cls->state = MJ_CLASS_LINKED;
+    mj_account *account = &cls->owner->details->account;
+    mj_price price = mj_metaspace_linking_price(cls);
+    if (!mj_metaspace_make_room(t, account, price)) return false;
+    if (cls->state != MJ_CLASS_LOADED) return true;
+    mj_metaspace_charge(t->vm, account, price);
+    cls->state = MJ_CLASS_LINKED;
     return true;
 }

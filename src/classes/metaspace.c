@@ -10,7 +10,8 @@ enum {
     INTERFACE_HEADER = 16,
     FILE_HEADER = 108,
     CONSTANT = 9,
-    MEMBER_CONSTANT = 34, /* more, for an entry that names a field or method */
+    LINKED_HEADER = 40,
+    LINKED_CONSTANT = 32, /* more at linking, for an entry that names a field, method or call site */
     FIELD = 17,
     METHOD = 143,
     CODE_HEADER = 12, /* the part of a Code attribute that METHOD includes */
@@ -19,6 +20,9 @@ enum {
 #define GRANULE (64 * MJ_KB)
 #define CLASS_SPACE_UNIT (16 * MJ_MB)
 
+/* What Java 7 gave the permanent generation. */
+#define DEFAULT_MAX_PERMANENT (82 * MJ_MB)
+
 /* The real memory behind the accounts must not run out first. */
 #define POOL_LIMIT (3 * MJ_GB)
 
@@ -26,10 +30,6 @@ static uint64_t file_price(const mj_classfile *file)
 {
     uint64_t price = FILE_HEADER + (uint64_t)CONSTANT * file->constant_count +
                      (uint64_t)FIELD * file->field_count + (uint64_t)METHOD * file->method_count;
-    for (uint32_t i = 1; i < file->constant_count; i++) {
-        mj_constant_tag tag = mj_constant_tag_at(file, i);
-        if (tag >= MJ_CONSTANT_FIELDREF && tag <= MJ_CONSTANT_INTERFACE_METHODREF) price += MEMBER_CONSTANT;
-    }
     for (uint32_t i = 0; i < file->method_count; i++) {
         mj_bytes code = mj_attribute_find(file, file->methods[i].attributes, "Code");
         if (code.data) price += code.size - CODE_HEADER;
@@ -48,6 +48,18 @@ mj_price mj_metaspace_price(const mj_class *cls)
             INTERFACE_HEADER + (uint64_t)TABLE_ENTRY * cls->all_interfaces[i]->method_count;
     price.bytes[MJ_NON_CLASS_SPACE] = file_price(cls->file);
     return price;
+}
+
+mj_price mj_metaspace_linking_price(const mj_class *cls)
+{
+    if (!cls->file || cls->details->is_free) return (mj_price){0};
+    uint64_t count = 0;
+    for (uint32_t i = 1; i < cls->file->constant_count; i++) {
+        mj_constant_tag tag = mj_constant_tag_at(cls->file, i);
+        count += (tag >= MJ_CONSTANT_FIELDREF && tag <= MJ_CONSTANT_INTERFACE_METHODREF) ||
+                 tag == MJ_CONSTANT_INVOKE_DYNAMIC;
+    }
+    return (mj_price){.bytes[MJ_NON_CLASS_SPACE] = LINKED_HEADER + count * LINKED_CONSTANT};
 }
 
 static uint64_t total(mj_price price)
@@ -87,13 +99,19 @@ static uint64_t class_space_limit(const mj_vm *vm)
     return mj_align_up(MJ_MAX(wanted, (uint64_t)1), CLASS_SPACE_UNIT);
 }
 
+static const char *error_message(const mj_vm *vm)
+{
+    return mj_has_permanent_generation(vm) ? "PermGen space" : "Metaspace";
+}
+
 /* The message of the error if `taken` is too much, else NULL. */
 static const char *shortage(const mj_vm *vm, mj_price taken)
 {
-    if (taken.bytes[MJ_CLASS_SPACE] > class_space_limit(vm)) return "Compressed class space";
+    if (taken.bytes[MJ_CLASS_SPACE] > class_space_limit(vm) && !mj_has_permanent_generation(vm))
+        return "Compressed class space";
     uint64_t growth = committed(taken) - committed(vm->classes->metaspace.taken);
     bool fits = committed(taken) <= limit(vm) && growth <= mj_ledger_room(vm, MJ_AREA_METASPACE);
-    return fits && vm->pool.used <= POOL_LIMIT ? NULL : "Metaspace";
+    return fits && vm->pool.used <= POOL_LIMIT ? NULL : error_message(vm);
 }
 
 static void grow(mj_vm *vm, mj_price used, mj_price taken)
@@ -106,10 +124,19 @@ static void grow(mj_vm *vm, mj_price used, mj_price taken)
     mj_ledger_note_use(vm, MJ_AREA_METASPACE, total(metaspace->used));
 }
 
+/* A permanent generation is the same account under other names. */
+static void size_permanent_generation(mj_vm *vm)
+{
+    int64_t initial = MJ_OPTION(vm, PermSize), max = MJ_OPTION(vm, MaxPermSize);
+    MJ_OPTION(vm, MaxMetaspaceSize) = MJ_MAX(max ? max : (int64_t)DEFAULT_MAX_PERMANENT, initial);
+    if (initial) MJ_OPTION(vm, MetaspaceSize) = initial;
+}
+
 bool mj_metaspace_init(mj_vm *vm, mj_error *error)
 {
+    if (mj_has_permanent_generation(vm)) size_permanent_generation(vm);
     const mj_price used = {{14 * MJ_KB, MJ_KB}}, taken = {{GRANULE + 16 * MJ_KB, GRANULE + 2 * MJ_KB}};
-    if (shortage(vm, taken)) return mj_fail(error, NULL, "OutOfMemoryError: Metaspace");
+    if (shortage(vm, taken)) return mj_fail(error, NULL, "OutOfMemoryError: %s", error_message(vm));
     vm->classes->metaspace.threshold = (uint64_t)MJ_OPTION(vm, MetaspaceSize);
     grow(vm, used, taken);
     return true;
@@ -121,9 +148,11 @@ static const char *collect_for(mj_thread *t, const mj_account *account, mj_price
     const mj_metaspace *metaspace = &t->vm->classes->metaspace;
     mj_price taken = taken_after(metaspace, account, price);
     if (committed(taken) <= metaspace->threshold && !shortage(t->vm, taken)) return NULL;
-    mj_heap_collect(t, MJ_COLLECT_FULL, "Metadata GC Threshold");
+    bool is_permanent = mj_has_permanent_generation(t->vm);
+    mj_heap_collect(t, MJ_COLLECT_FULL, is_permanent ? "Permanent Generation Full" : "Metadata GC Threshold");
     if (!shortage(t->vm, taken_after(metaspace, account, price))) return NULL;
-    mj_heap_collect(t, MJ_COLLECT_SOFT, "Metadata GC Clear Soft References");
+    mj_heap_collect(t, MJ_COLLECT_SOFT,
+                    is_permanent ? "Last ditch collection" : "Metadata GC Clear Soft References");
     return shortage(t->vm, taken_after(metaspace, account, price));
 }
 
@@ -131,7 +160,7 @@ bool mj_metaspace_make_room(mj_thread *t, const mj_account *account, mj_price pr
 {
     if (!total(price)) return true;
     const char *message =
-        mj_ledger_refuses(t->vm, MJ_AREA_METASPACE) ? "Metaspace" : collect_for(t, account, price);
+        mj_ledger_refuses(t->vm, MJ_AREA_METASPACE) ? error_message(t->vm) : collect_for(t, account, price);
     for (; message; message = collect_for(t, account, price))
         if (!mj_shortage(t, MJ_AREA_METASPACE, total(price), message)) return false;
     return true;

@@ -31,6 +31,9 @@ bool mj_metaspace_init(mj_vm *vm, mj_error *error);
 /* What a class or array class costs. */
 mj_price mj_metaspace_price(const mj_class *cls);
 
+/* What linking it adds. */
+mj_price mj_metaspace_linking_price(const mj_class *cls);
+
 /* Collects until `price` fits, or throws OutOfMemoryError. Charge before anything else may collect. */
 bool mj_metaspace_make_room(mj_thread *t, const mj_account *account, mj_price price);
 void mj_metaspace_charge(mj_vm *vm, mj_account *account, mj_price price);

@@ -59,6 +59,8 @@ typedef struct mj_tlab {
     uint64_t allocated_before; /* as of the last collection */
     uint32_t waste_limit;      /* with no more than this left, it is given up for a new one */
     float share;               /* the part of eden that the thread usually fills; 0 before its first buffer */
+    uint64_t refills, wasted;  /* buffers taken, and the bytes that were left in them */
+    uint64_t outside;          /* objects that went in no buffer */
 } mj_tlab;
 
 /* What src/observe remembers of a thread. */

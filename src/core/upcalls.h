@@ -89,6 +89,9 @@ void mj_management_after_collection(mj_vm *vm, bool full, const char *cause);
 
 void mj_observer_init(mj_vm *vm);
 
+/* Writes an hprof file and gives its size, or leaves `path` as it was and says why. Does not collect. */
+bool mj_observe_dump(mj_vm *vm, const char *path, uint64_t *size, mj_error *error);
+
 /* Whether a watched event passes the host's filters. */
 bool mj_observe_accepts(mj_thread *t, const mj_event *event);
 

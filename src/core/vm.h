@@ -22,6 +22,7 @@ struct mj_vm {
     mj_pool pool;
     mj_symbols symbols;
     mj_config config;
+    int64_t given_options[MJ_OPTION_COUNT]; /* before the VM made its own choices */
     mj_result result;
     mj_error failure; /* not in the pool, which may be what has failed */
     mj_ledger ledger;
@@ -57,6 +58,11 @@ struct mj_vm {
 extern mj_vm *mj_running_vm;
 
 #define MJ_OPTION(vm, name) ((vm)->config.options[MJ_OPTION_##name])
+
+MJ_INLINE bool mj_has_permanent_generation(const mj_vm *vm)
+{
+    return MJ_OPTION(vm, PermSize) || MJ_OPTION(vm, MaxPermSize);
+}
 
 MJ_INLINE uint64_t mj_ticks(const mj_vm *vm)
 {

@@ -7,21 +7,34 @@
 
 enum { LONGEST_ARRAY = INT32_MAX - 2 };
 
-static const char cause[] = "Allocation Failure";
+const char mj_allocation_failure[] = "Allocation Failure";
 
-static char *take(mj_thread *t, mj_space *space, size_t size)
+static char *hand_out(mj_thread *t, const mj_space *space, char *memory, size_t size)
 {
-    char *memory = mj_space_take(space, size);
     mj_space_zero(space, memory, memory + size);
-    if (space == &t->vm->heap->old) mj_note_old_object(t->vm, memory, size);
     t->tlab.allocated += size;
+    t->tlab.outside++;
     return memory;
+}
+
+static char *take_old(mj_thread *t, size_t size, bool may_grow)
+{
+    mj_heap *heap = t->vm->heap;
+    char *memory = mj_free_list_take(heap, size);
+    if (!memory) {
+        if (may_grow && size > mj_space_free(&heap->old) && size <= mj_old_room(heap))
+            mj_old_grow(heap, size);
+        if (size > mj_space_free(&heap->old)) return NULL;
+        memory = mj_space_take(&heap->old, size);
+    }
+    mj_note_old_object(t->vm, memory, size);
+    return hand_out(t, &heap->old, memory, size);
 }
 
 static bool is_pretenured(const mj_vm *vm, size_t size)
 {
     uint64_t threshold = (uint64_t)MJ_OPTION(vm, PretenureSizeThreshold);
-    return threshold && size >= threshold;
+    return threshold && size >= threshold && !MJ_OPTION(vm, UseParallelGC);
 }
 
 static bool eden_has_room(const mj_heap *heap, size_t size)
@@ -37,25 +50,27 @@ static bool eden_has_room(const mj_heap *heap, size_t size)
 static char *take_shared(mj_thread *t, size_t size, bool has_collected)
 {
     mj_heap *heap = t->vm->heap;
-    if (mj_promotion_has_failed(heap)) return NULL;
+    if (mj_promotion_has_failed(heap) || (has_collected && heap->adaptive.has_given_up)) return NULL;
+    bool is_parallel = MJ_OPTION(t->vm, UseParallelGC);
     if (!is_pretenured(t->vm, size)) {
-        if (eden_has_room(heap, size)) return take(t, &heap->eden, size);
-        if (!has_collected && !heap->is_tight && size <= mj_space_size(&heap->eden)) return NULL;
+        if (eden_has_room(heap, size))
+            return hand_out(t, &heap->eden, mj_space_take(&heap->eden, size), size);
+        uint64_t eden = mj_space_size(&heap->eden);
+        bool could_be_young = is_parallel ? size < eden / 2 : size <= eden;
+        if (could_be_young && !has_collected && !heap->is_tight) return NULL;
     }
-    if (has_collected && size > mj_space_free(&heap->old) && size <= mj_old_room(heap))
-        mj_old_grow(heap, size);
-    return size <= mj_space_free(&heap->old) ? take(t, &heap->old, size) : NULL;
+    return take_old(t, size, has_collected || is_parallel);
 }
 
 static char *collect_and_take(mj_thread *t, size_t size)
 {
     if (t->vm->heap->is_tight || is_pretenured(t->vm, size))
-        mj_heap_collect(t, MJ_COLLECT_FULL, cause);
+        mj_heap_collect(t, MJ_COLLECT_FULL, mj_allocation_failure);
     else
-        mj_collect_young(t, cause, size);
+        mj_collect_young(t, mj_allocation_failure, size);
     char *memory = take_shared(t, size, true);
-    if (memory) return memory;
-    mj_heap_collect(t, MJ_COLLECT_SOFT, cause);
+    if (memory || t->vm->heap->adaptive.has_given_up) return memory;
+    mj_heap_collect(t, MJ_COLLECT_SOFT, mj_allocation_failure);
     return take_shared(t, size, true);
 }
 
@@ -72,13 +87,21 @@ static char *find_room(mj_thread *t, size_t size)
     return memory ? memory : collect_and_take(t, size);
 }
 
+/* The overhead limit fails one request, and then starts counting again. */
+static const char *take_shortage_message(mj_heap *heap)
+{
+    bool has_given_up = heap->adaptive.has_given_up;
+    heap->adaptive.has_given_up = false;
+    return has_given_up ? "GC overhead limit exceeded" : "Java heap space";
+}
+
 static __attribute__((noinline)) mj_object *allocate_slowly(mj_thread *t, const mj_class *cls, size_t size,
                                                             bool throws)
 {
     char *memory = NULL;
     do {
         if (!throws || !mj_ledger_refuses(t->vm, MJ_AREA_HEAP)) memory = find_room(t, size);
-    } while (!memory && throws && mj_shortage(t, MJ_AREA_HEAP, size, "Java heap space"));
+    } while (!memory && throws && mj_shortage(t, MJ_AREA_HEAP, size, take_shortage_message(t->vm->heap)));
     if (memory) ((mj_object *)memory)->class_id = mj_class_id(cls);
     return (mj_object *)memory;
 }

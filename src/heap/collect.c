@@ -12,6 +12,9 @@
 /* With less than this left, the old generation is as good as full. */
 enum { LEAST_OLD_FREE = 10000 };
 
+/* One full collection in this many leaves no dead wood. */
+enum { THOROUGH_INTERVAL = 4 };
+
 static void begin(mj_thread *t, mj_pause *pause, mj_collect kind, const char *cause)
 {
     mj_heap *heap = t->vm->heap;
@@ -48,7 +51,7 @@ static void end(mj_thread *t, mj_pause *pause)
     collection->after = pause->after[MJ_SPACE_HEAP].used;
     collection->threshold = vm->heap->threshold;
     count(&vm->heap->statistics, pause);
-    mj_ledger_note_use(vm, MJ_AREA_HEAP, collection->after);
+    mj_ledger_note_use(vm, MJ_AREA_HEAP, collection->after - MJ_MIN(vm->heap->dead_wood, collection->after));
     uint64_t summary[] = {collection->full, collection->before, collection->after};
     mj_vm_record(vm, summary, sizeof summary);
 
@@ -78,55 +81,122 @@ static bool is_pinned(const mj_vm *vm)
     return false;
 }
 
-static void collect_full(mj_thread *t, mj_collect kind, const char *cause)
+static void resize_after_full(mj_heap *heap)
 {
-    if (is_pinned(t->vm)) return;
-    mj_heap *heap = t->vm->heap;
-    mj_pause pause;
-    begin(t, &pause, kind, cause);
-    mj_mark(heap);
-    mj_classes_unload_unmarked(t->vm);
-    mj_compact(heap, &pause);
-    mj_old_resize(heap, mj_sizing_old(t->vm, &heap->sizing, mj_space_size(&heap->old),
-                                      mj_space_used(&heap->old), heap->promotion_growth));
+    mj_old_resize(heap, mj_sizing_old(heap->vm, &heap->sizing, mj_space_size(&heap->old), mj_old_used(heap),
+                                      heap->promotion_growth));
     heap->promotion_growth = 0;
     resize_young(heap);
-    heap->is_tight = mj_space_used(&heap->eden) && !can_promote(heap);
+}
+
+/* Unlike HotSpot's, a collection that someone asked for always frees all that it can. */
+static bool may_leave_dead_wood(const mj_heap *heap, mj_collect kind, const char *cause)
+{
+    return kind == MJ_COLLECT_FULL && cause == mj_allocation_failure && !MJ_OPTION(heap->vm, UseParallelGC) &&
+           (heap->statistics.collections[true] + 1) % THOROUGH_INTERVAL != 0;
+}
+
+static void collect_full(mj_thread *t, mj_collect kind, const char *cause, const mj_pause *prelude)
+{
+    mj_heap *heap = t->vm->heap;
+    mj_pause pause;
+    begin(t, &pause, mj_adaptive_is_near_limit(&heap->adaptive) ? MJ_COLLECT_SOFT : kind, cause);
+    pause.prelude = prelude;
+    bool is_fragmented = MJ_OPTION(t->vm, UseFreeListOldGen) && mj_promotion_has_failed(heap);
+    mj_mark(heap);
+    mj_classes_unload_unmarked(t->vm);
+    heap->dead_wood = 0;
+    if (MJ_OPTION(t->vm, UseFreeListOldGen))
+        mj_sweep(heap);
+    else if (may_leave_dead_wood(heap, kind, cause))
+        heap->dead_wood = mj_keep_dead_wood(heap);
+    mj_compact(heap, &pause);
+    if (MJ_OPTION(t->vm, UseParallelGC)) {
+        mj_adapt(heap, &pause.collection, pause.before[MJ_SPACE_HEAP].used);
+    } else {
+        resize_after_full(heap);
+        heap->is_tight = mj_space_used(&heap->eden) && (is_fragmented || !can_promote(heap));
+    }
     end(t, &pause);
+}
+
+/* HotSpot grows the old generation by the whole size of each object that it promotes and has no room for. */
+static void grow_for_promoted(mj_heap *heap, char *promoted)
+{
+    while (mj_promotion_has_failed(heap)) {
+        char *end = heap->old.end;
+        size_t size = mj_object_size((mj_object *)promoted);
+        promoted += size;
+        if (promoted <= end) continue;
+        mj_old_grow(heap, size);
+        if (promoted > heap->old.end) return;
+    }
 }
 
 /* Returns whether the old generation took what was promoted. */
 static bool copy_and_promote(mj_heap *heap, mj_pause *pause)
 {
+    char *promoted = heap->old.top;
     mj_copy_young(heap, &pause->collection);
     pause->has_aged = true;
-    heap->threshold = mj_sizing_threshold(heap->vm, mj_space_size(&heap->from), pause->collection.ages);
-    uint64_t size = mj_space_size(&heap->old), used = mj_space_used(&heap->old);
-    if (used > size) mj_old_grow(heap, used - size);
+    uint64_t size = mj_space_size(&heap->old);
+    grow_for_promoted(heap, promoted);
     heap->promotion_growth = mj_space_size(&heap->old) - size;
     return !mj_promotion_has_failed(heap);
 }
 
-void mj_collect_young(mj_thread *t, const char *cause, uint64_t wanted)
+/* Serial logs and counts a minor collection even if it calls it off. */
+static void collect_young_as_serial(mj_thread *t, const char *cause, uint64_t wanted)
 {
-    if (is_pinned(t->vm)) return;
     mj_heap *heap = t->vm->heap;
     mj_pause pause;
     begin(t, &pause, MJ_COLLECT_MINOR, cause);
     uint64_t room = mj_old_room(heap);
     heap->is_tight = !can_promote(heap) || !copy_and_promote(heap, &pause);
-    mj_sizing_note_promotion(&heap->sizing, MJ_MIN(pause.collection.promoted, room));
-    bool needs_full = heap->is_tight || heap->promotion_growth || wanted > mj_space_free(&heap->eden) ||
-                      mj_space_free(&heap->old) < LEAST_OLD_FREE;
-    if (!needs_full) resize_young(heap);
+    if (pause.has_aged)
+        heap->threshold = mj_sizing_threshold(t->vm, mj_space_size(&heap->from), pause.collection.ages);
+    mj_average_add(&heap->sizing.promoted, (double)MJ_MIN(pause.collection.promoted, room), MJ_SIZE_MEMORY);
+    pause.has_sequel = heap->is_tight || heap->promotion_growth || wanted > mj_space_free(&heap->eden) ||
+                       mj_old_free(heap) < LEAST_OLD_FREE;
+    if (!pause.has_sequel) resize_young(heap);
     end(t, &pause);
-    if (needs_full) collect_full(t, MJ_COLLECT_FULL, cause);
+    if (pause.has_sequel) collect_full(t, MJ_COLLECT_FULL, cause, &pause);
+}
+
+/* Parallel counts only on what the old generation has committed. Returns whether a full collection is due. */
+static bool collect_young_as_parallel(mj_thread *t, const char *cause)
+{
+    mj_heap *heap = t->vm->heap;
+    if (!mj_old_free(heap) || !mj_sizing_can_promote(&heap->sizing, mj_old_free(heap), mj_young_used(heap)))
+        return true;
+    mj_pause pause;
+    begin(t, &pause, MJ_COLLECT_MINOR, cause);
+    bool has_failed = mj_promotion_has_failed(heap) || !copy_and_promote(heap, &pause);
+    mj_average_add(&heap->sizing.promoted, (double)pause.collection.promoted, MJ_SIZE_MEMORY);
+    mj_adapt(heap, &pause.collection, pause.before[MJ_SPACE_HEAP].used);
+    end(t, &pause);
+    return has_failed || mj_average_padded(&heap->sizing.promoted) > mj_old_free(heap);
+}
+
+void mj_collect_young(mj_thread *t, const char *cause, uint64_t wanted)
+{
+    if (is_pinned(t->vm)) return;
+    if (!MJ_OPTION(t->vm, UseParallelGC)) {
+        collect_young_as_serial(t, cause, wanted);
+    } else if (collect_young_as_parallel(t, cause)) {
+        collect_full(t, MJ_COLLECT_FULL, "Ergonomics", NULL);
+    } else if (wanted > mj_space_free(&t->vm->heap->eden)) {
+        mj_heap_collect(t, MJ_COLLECT_FULL, cause);
+    }
 }
 
 void mj_heap_collect(mj_thread *t, mj_collect kind, const char *cause)
 {
-    if (kind == MJ_COLLECT_MINOR)
+    if (is_pinned(t->vm)) return;
+    if (kind == MJ_COLLECT_MINOR) {
         mj_collect_young(t, cause, 0);
-    else
-        collect_full(t, kind, cause);
+        return;
+    }
+    if (MJ_OPTION(t->vm, UseParallelGC)) collect_young_as_parallel(t, cause);
+    collect_full(t, kind, cause, NULL);
 }

@@ -11,10 +11,14 @@ enum { MJ_PHASE_COUNT = 4 };
 typedef struct mj_pause {
     uint64_t number;
     mj_collection collection;
-    bool has_aged; /* it was a minor collection, and was not called off for lack of room */
+    bool has_aged;                  /* it was a minor collection, and was not called off for lack of room */
+    bool has_sequel;                /* a full collection follows at once, and logs the spaces for both */
+    const struct mj_pause *prelude; /* the minor collection that it is the sequel of, or NULL */
     mj_usage before[MJ_SPACE_COUNT], after[MJ_SPACE_COUNT];
     int64_t start, end, phase_ends[MJ_PHASE_COUNT];
 } mj_pause;
+
+extern const char mj_allocation_failure[];
 
 /* A minor collection, and then a full one if that is called for, as it is when eden still has no room for
  * `wanted` bytes. */

@@ -36,17 +36,6 @@ MJ_INLINE mj_ref destination(const plan *p, uint32_t position)
     return position + (position < p->split ? p->old_start : p->eden_start - p->split);
 }
 
-/* The first word from `ref` on that is live, or dead, as `is_live` asks; `end` if there is none before it. */
-MJ_INLINE mj_ref find_word(const mj_vm *vm, mj_ref ref, mj_ref end, bool is_live)
-{
-    for (; ref < end; ref = (ref | (MJ_BLOCK_WORDS - 1)) + 1) {
-        uint64_t bits = mj_mark_bits(vm)[ref >> MJ_BLOCK_SHIFT];
-        bits = (is_live ? bits : ~bits) >> ref % MJ_BLOCK_WORDS;
-        if (bits) return MJ_MIN(ref + (mj_ref)__builtin_ctzll(bits), end);
-    }
-    return end;
-}
-
 /* Fills in a space's block offsets from `position` on, and returns the position after it. */
 static COUNTS_BITS uint32_t count_live(const mj_vm *vm, const mj_space *space, uint32_t position)
 {
@@ -62,7 +51,7 @@ static COUNTS_BITS uint32_t count_live(const mj_vm *vm, const mj_space *space, u
 static uint32_t find_split(const mj_vm *vm, const mj_space *space, uint32_t position, uint32_t room)
 {
     for (mj_ref ref = mj_ref_at(space->start);;) {
-        ref = find_word(vm, ref, mj_ref_at(space->top), true);
+        ref = mj_find_word(vm, ref, mj_ref_at(space->top), true);
         uint32_t words = (uint32_t)(mj_object_size(mj_object_at(vm, ref)) / 8);
         if (position + words > room) return position;
         position += words;
@@ -81,7 +70,7 @@ static plan make_plan(const mj_heap *heap, mj_space *const sources[SOURCE_COUNT]
         if (start <= room) p.split = p.total <= room ? p.total : find_split(vm, sources[i], start, room);
     }
     p.first_moved =
-        find_word(vm, p.old_start, MJ_MIN(mj_ref_at(heap->old.top), p.old_start + p.split), false);
+        mj_find_word(vm, p.old_start, MJ_MIN(mj_ref_at(heap->old.top), p.old_start + p.split), false);
     return p;
 }
 
@@ -107,8 +96,8 @@ MJ_INLINE void adjust_field(mj_ref *slot, void *context)
 static COUNTS_BITS uint32_t slide(plan p, const mj_space *space, uint32_t position)
 {
     mj_ref ref = mj_ref_at(space->start), end = mj_ref_at(space->top);
-    while ((ref = find_word(p.vm, ref, end, true)) < end) {
-        for (mj_ref run_end = find_word(p.vm, ref, end, false); ref < run_end;) {
+    while ((ref = mj_find_word(p.vm, ref, end, true)) < end) {
+        for (mj_ref run_end = mj_find_word(p.vm, ref, end, false); ref < run_end;) {
             mj_object *object = mj_object_at(p.vm, ref);
             mj_object *moved = mj_object_at(p.vm, destination(&p, position));
             __builtin_prefetch((char *)object + 1024);

@@ -14,6 +14,28 @@
 #define CHANGE_OF(before, after) \
     (before).used / MJ_KB, (before).committed / MJ_KB, (after).used / MJ_KB, (after).committed / MJ_KB
 
+/* What the two collectors call the same things. */
+typedef struct dialect {
+    const char *collector, *young, *old;
+    const char *young_at_exit, *old_at_exit, *old_space;
+    int name_width;
+    const char *phases[MJ_PHASE_COUNT];
+} dialect;
+
+static const dialect *dialect_of(const mj_thread *t)
+{
+    /* clang-format off */
+    static const dialect dialects[] = {
+        {"Serial", "DefNew", "Tenured", "def new generation", "tenured generation", " the", 20,
+         {"Phase 1: Mark live objects", "Phase 2: Compute new object addresses", "Phase 3: Adjust pointers",
+          "Phase 4: Move objects"}},
+        {"Parallel", "PSYoungGen", "ParOldGen", "PSYoungGen", "ParOldGen", "object", 15,
+         {"Marking Phase", "Summary Phase", "Adjust Roots", "Compaction Phase"}},
+    };
+    /* clang-format on */
+    return &dialects[MJ_OPTION(t->vm, UseParallelGC) != 0];
+}
+
 static bool logs(const mj_thread *t, unsigned selection)
 {
     return t->vm->config.log & selection;
@@ -39,10 +61,29 @@ static mj_usage young_of(const mj_usage usage[MJ_SPACE_COUNT])
     return without(usage[MJ_SPACE_HEAP], usage[MJ_SPACE_OLD]);
 }
 
+static void warn_of_options(mj_thread *t)
+{
+    const int64_t *given = t->vm->given_options;
+    int64_t heap = MJ_OPTION(t->vm, MaxHeapSize), young = given[MJ_OPTION_MaxNewSize];
+    if (MJ_OPTION(t->vm, PrintGCDetails))
+        mj_log(t, "warning", "gc", "-XX:+PrintGCDetails is deprecated. Will use -Xlog:gc* instead.");
+    else if (MJ_OPTION(t->vm, PrintGC))
+        mj_log(t, "warning", "gc", "-XX:+PrintGC is deprecated. Will use -Xlog:gc instead.");
+    if (given[MJ_OPTION_NewSize] >= MJ_OPTION(t->vm, InitialHeapSize))
+        mj_log(t, "warning", "gc,ergo",
+               "NewSize was set larger than initial heap size, will use initial heap size.");
+    if (young >= heap)
+        mj_log(t, "warning", "gc,ergo",
+               "MaxNewSize (%" PRId64 "k) is equal to or greater than the entire heap (%" PRId64
+               "k).  A new max generation size of %" PRId64 "k will be used.",
+               young >> 10, heap >> 10, (heap - (int64_t)mj_sizing_unit(t->vm)) >> 10);
+}
+
 void mj_heap_log_start(mj_thread *t)
 {
     const mj_vm *vm = t->vm;
-    if (logs(t, MJ_LOG_GC | MJ_LOG_GC_DETAILS)) mj_log(t, "info", "gc", "Using Serial");
+    warn_of_options(t);
+    if (logs(t, MJ_LOG_GC | MJ_LOG_GC_DETAILS)) mj_log(t, "info", "gc", "Using %s", dialect_of(t)->collector);
     if (!logs(t, MJ_LOG_GC_DETAILS)) return;
     int64_t processors = MJ_OPTION(vm, ActiveProcessorCount);
     uint64_t initial = (uint64_t)MJ_OPTION(vm, InitialHeapSize) / MJ_MB;
@@ -65,10 +106,13 @@ static void log_ages(mj_thread *t, const mj_pause *pause)
 {
     const mj_collection *collection = &pause->collection;
     int most = (int)MJ_OPTION(t->vm, MaxTenuringThreshold);
+    bool is_parallel = MJ_OPTION(t->vm, UseParallelGC);
+    uint64_t desired = is_parallel ? pause->after[MJ_SPACE_TO].committed
+                                   : mj_sizing_desired_survivors(t->vm, pause->before[MJ_SPACE_TO].committed);
     mj_log(t, "debug", "gc,age",
            GC "Desired survivor size %" PRIu64 " bytes, new threshold %d (max threshold %d)", pause->number,
-           mj_sizing_desired_survivors(t->vm, pause->before[MJ_SPACE_TO].committed), collection->threshold,
-           most);
+           desired, collection->threshold, most);
+    if (is_parallel) return;
     mj_log(t, "trace", "gc,age", GC "Age table with threshold %d (max threshold %d)", pause->number,
            collection->threshold, most);
     uint64_t total = 0;
@@ -82,24 +126,23 @@ static void log_ages(mj_thread *t, const mj_pause *pause)
 
 static void log_phases(mj_thread *t, const mj_pause *pause)
 {
-    static const char *const names[MJ_PHASE_COUNT] = {"Mark live objects", "Compute new object addresses",
-                                                      "Adjust pointers", "Move objects"};
+    const char *const *names = dialect_of(t)->phases;
     for (int i = 0; i < MJ_PHASE_COUNT; i++) {
         int64_t start = i ? pause->phase_ends[i - 1] : pause->start;
-        mj_log(t, "info", "gc,phases,start", GC "Phase %d: %s", pause->number, i + 1, names[i]);
-        mj_log(t, "info", "gc,phases", GC "Phase %d: %s %.3fms", pause->number, i + 1, names[i],
+        mj_log(t, "info", "gc,phases,start", GC "%s", pause->number, names[i]);
+        mj_log(t, "info", "gc,phases", GC "%s %.3fms", pause->number, names[i],
                milliseconds(pause->phase_ends[i] - start));
     }
 }
 
 static void log_spaces(mj_thread *t, const mj_pause *pause)
 {
-    const mj_usage *before = pause->before, *after = pause->after;
-    mj_log(t, "info", "gc,heap", GC "DefNew: " CHANGE " Eden: " CHANGE " From: " CHANGE, pause->number,
-           CHANGE_OF(young_of(before), young_of(after)),
+    const mj_usage *before = (pause->prelude ? pause->prelude : pause)->before, *after = pause->after;
+    mj_log(t, "info", "gc,heap", GC "%s: " CHANGE " Eden: " CHANGE " From: " CHANGE, pause->number,
+           dialect_of(t)->young, CHANGE_OF(young_of(before), young_of(after)),
            CHANGE_OF(before[MJ_SPACE_EDEN], after[MJ_SPACE_EDEN]),
            CHANGE_OF(before[MJ_SPACE_FROM], after[MJ_SPACE_FROM]));
-    mj_log(t, "info", "gc,heap", GC "Tenured: " CHANGE, pause->number,
+    mj_log(t, "info", "gc,heap", GC "%s: " CHANGE, pause->number, dialect_of(t)->old,
            CHANGE_OF(before[MJ_SPACE_OLD], after[MJ_SPACE_OLD]));
     mj_usage plain_before = without(before[MJ_SPACE_METASPACE], before[MJ_SPACE_CLASS_SPACE]);
     mj_usage plain_after = without(after[MJ_SPACE_METASPACE], after[MJ_SPACE_CLASS_SPACE]);
@@ -115,7 +158,7 @@ void mj_log_pause_end(mj_thread *t, const mj_pause *pause)
     double length = milliseconds(pause->end - pause->start);
     if (logs(t, MJ_LOG_GC_AGES) && pause->has_aged) log_ages(t, pause);
     if (logs(t, MJ_LOG_GC_DETAILS) && collection->full) log_phases(t, pause);
-    if (logs(t, MJ_LOG_GC_DETAILS)) log_spaces(t, pause);
+    if (logs(t, MJ_LOG_GC_DETAILS) && !pause->has_sequel) log_spaces(t, pause);
     if (logs(t, MJ_LOG_GC | MJ_LOG_GC_DETAILS))
         mj_log(t, "info", "gc", GC "Pause %s (%s) " M "->" M "(" M ") %.3fms", pause->number, kind_of(pause),
                collection->cause, collection->before / MJ_MB, collection->after / MJ_MB,
@@ -140,8 +183,8 @@ static uint64_t offset_of(const mj_space *space)
 
 static void log_generation(mj_thread *t, const char *name, const mj_space *first, mj_usage usage)
 {
-    mj_log(t, "info", EXIT_TAGS, " %-20s total " K ", used " K BOUNDS, name, usage.committed / MJ_KB,
-           usage.used / MJ_KB, BOUNDS_OF(first, usage));
+    mj_log(t, "info", EXIT_TAGS, " %-*s total " K ", used " K BOUNDS, dialect_of(t)->name_width, name,
+           usage.committed / MJ_KB, usage.used / MJ_KB, BOUNDS_OF(first, usage));
 }
 
 static void log_space(mj_thread *t, const char *name, const mj_space *space, mj_usage usage)
@@ -163,12 +206,12 @@ void mj_heap_log_exit(mj_thread *t)
     mj_usage usage[MJ_SPACE_COUNT];
     mj_heap_sample(heap, usage);
     mj_log(t, "info", EXIT_TAGS, "Heap");
-    log_generation(t, "def new generation", &heap->eden, young_of(usage));
+    log_generation(t, dialect_of(t)->young_at_exit, &heap->eden, young_of(usage));
     log_space(t, "eden", &heap->eden, usage[MJ_SPACE_EDEN]);
     log_space(t, "from", &heap->from, usage[MJ_SPACE_FROM]);
     log_space(t, "to  ", &heap->to, usage[MJ_SPACE_TO]);
-    log_generation(t, "tenured generation", &heap->old, usage[MJ_SPACE_OLD]);
-    log_space(t, " the", &heap->old, usage[MJ_SPACE_OLD]);
+    log_generation(t, dialect_of(t)->old_at_exit, &heap->old, usage[MJ_SPACE_OLD]);
+    log_space(t, dialect_of(t)->old_space, &heap->old, usage[MJ_SPACE_OLD]);
     /* HotSpot reserves class space whole, and the rest of metaspace 64M at a time. */
     mj_usage classes = usage[MJ_SPACE_CLASS_SPACE], plain = without(usage[MJ_SPACE_METASPACE], classes);
     log_metaspace(t, "Metaspace", usage[MJ_SPACE_METASPACE],

@@ -44,21 +44,11 @@ MJ_INLINE void keep_loader(marker *m, mj_loader *loader)
     if (MJ_UNLIKELY(!loader->is_marked)) *m = mark_loader(*m, loader);
 }
 
-MJ_INLINE void mark_words(const mj_vm *vm, mj_ref first, size_t count)
-{
-    size_t last = first + count - 1;
-    uint64_t *word = mj_mark_bits(vm) + (first >> MJ_BLOCK_SHIFT);
-    uint64_t *last_word = mj_mark_bits(vm) + (last >> MJ_BLOCK_SHIFT);
-    uint64_t bits = UINT64_MAX << first % MJ_BLOCK_WORDS;
-    for (; word < last_word; bits = UINT64_MAX) *word++ |= bits;
-    *word |= bits & UINT64_MAX >> (MJ_BLOCK_WORDS - 1 - last % MJ_BLOCK_WORDS);
-}
-
 MJ_INLINE void scan(marker *m, mj_ref ref)
 {
     mj_object *object = mj_object_at(m->vm, ref);
     const mj_class *cls = mj_class_at(m->vm, object->class_id);
-    mark_words(m->vm, ref, mj_object_visit(object, cls, push, m) / 8);
+    mj_mark_words(m->vm, ref, mj_object_visit(object, cls, push, m) / 8);
     keep_loader(m, cls->owner);
     if (MJ_LIKELY(cls->shape == MJ_SHAPE_PLAIN || mj_class_is_array(cls))) return;
     if (cls->shape == MJ_SHAPE_REFERENCE) {

@@ -16,6 +16,8 @@ typedef struct copier {
     uint32_t threshold;
     char *to_scan, *to_top, *to_end;
     char *old_scan, *old_top;
+    bool has_holes;
+    size_t in_holes; /* objects promoted into them and not yet scanned; they wait on the mark stack */
     uint64_t *ages;
     mj_ref **queue;
     size_t queued, served;
@@ -40,8 +42,13 @@ MJ_INLINE mj_ref evacuate(copier *c, mj_ref ref)
         lock += (lock & MJ_AGE_MASK) < MJ_MAX_AGE;
         c->ages[lock & MJ_AGE_MASK] += size;
     } else {
-        copy = c->old_top;
-        c->old_top += size;
+        copy = MJ_UNLIKELY(c->has_holes) ? mj_free_list_take(c->vm->heap, size) : NULL;
+        if (copy) {
+            mj_mark_stack(c->vm)[c->in_holes++] = mj_ref_at(copy);
+        } else {
+            copy = c->old_top;
+            c->old_top += size;
+        }
         mj_note_old_object(c->vm, copy, size);
     }
     mj_move_object(copy, (char *)object, size);
@@ -78,9 +85,9 @@ MJ_INLINE size_t scan(copier *c, mj_object *object)
     return mj_object_visit(object, cls, enqueue, c);
 }
 
-static void trace(void *context)
+static void trace_spaces(copier *shared)
 {
-    copier c = *(copier *)context;
+    copier c = *shared;
     for (;;) {
         while (c.to_scan < c.to_top) c.to_scan += scan(&c, (mj_object *)c.to_scan);
         while (c.old_scan < c.old_top) c.old_scan += scan(&c, (mj_object *)c.old_scan);
@@ -89,7 +96,15 @@ static void trace(void *context)
         else if (c.to_scan == c.to_top)
             break;
     }
-    *(copier *)context = c;
+    *shared = c;
+}
+
+static void trace(void *context)
+{
+    copier *c = context;
+    /* An object in a hole may have been on a dirty card too, and no slot may be in the queue twice. */
+    for (trace_spaces(c); c->in_holes; trace_spaces(c))
+        scan(c, mj_object_at(c->vm, mj_mark_stack(c->vm)[--c->in_holes]));
 }
 
 /* Visits the slots from `low` up to `high`, which are on adjacent cards. */
@@ -151,6 +166,7 @@ void mj_copy_young(mj_heap *heap, mj_collection *collection)
 {
     mj_ref *queue[QUEUE_SIZE];
     mj_ref first = mj_ref_at(MJ_MIN(heap->eden.start, heap->from.start));
+    uint64_t old_used = mj_old_used(heap);
     copier c = {
         .vm = heap->vm,
         .first_condemned = first,
@@ -162,6 +178,7 @@ void mj_copy_young(mj_heap *heap, mj_collection *collection)
         .to_end = heap->to.end,
         .old_scan = heap->old.top,
         .old_top = heap->old.top,
+        .has_holes = heap->free_list.bytes != 0,
         .ages = collection->ages,
         .queue = queue,
     };
@@ -172,8 +189,8 @@ void mj_copy_young(mj_heap *heap, mj_collection *collection)
     mj_roots_visit_young(heap->vm, true, clear_if_dead, &c);
 
     collection->copied = (uint64_t)(c.to_top - heap->to.start);
-    collection->promoted = (uint64_t)(c.old_top - heap->old.top);
     heap->old.top = c.old_top;
+    collection->promoted = mj_old_used(heap) - old_used;
     heap->to.top = c.to_top;
     mj_space_set_top(heap, &heap->eden, heap->eden.start);
     mj_space_set_top(heap, &heap->from, heap->from.start);

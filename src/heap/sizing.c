@@ -3,21 +3,24 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "core/thread.h"
+
 #define HEAP_UNIT (2 * MJ_MB)
-#define SPACE_UNIT (64 * MJ_KB)
-#define LEAST_YOUNG (3 * SPACE_UNIT)
 
 /* HotSpot's built-in MaxHeapSize, NewSize and OldSize, from which its defaults start. */
 enum { BASE_HEAP = 130862280, BASE_YOUNG = 1363144, BASE_OLD = 5452592 };
+
+/* Its NewSizeThreadIncrease. */
+enum { YOUNG_PER_THREAD = 5320 };
 
 /* A default heap of this size fits the VM's range whatever the ratios are. */
 #define LARGEST_DEFAULT (15 * MJ_GB)
 
 #define SIZE(name) ((uint64_t)MJ_OPTION(vm, name))
 
-static uint64_t clamp(uint64_t value, uint64_t least, uint64_t most)
+uint64_t mj_sizing_unit(const mj_vm *vm)
 {
-    return MJ_MIN(MJ_MAX(value, least), most);
+    return MJ_OPTION(vm, UseParallelGC) ? MJ_PARALLEL_UNIT : 64 * MJ_KB;
 }
 
 static bool check_ranges(const mj_vm *vm, mj_error *error)
@@ -31,7 +34,10 @@ static bool check_ranges(const mj_vm *vm, mj_error *error)
         RANGE(InitialRAMPercentage, 0, 100),  RANGE(MinRAMPercentage, 0, 100),
         RANGE(MaxRAMPercentage, 0, 100),      RANGE(SoftRefLRUPolicyMSPerMB, 0, INT64_MAX),
         RANGE(InitialHeapSize, 0, INT64_MAX), RANGE(MaxHeapSize, 0, INT64_MAX),
-        RANGE(GCStressInterval, 0, INT64_MAX),
+        RANGE(GCStressInterval, 0, INT64_MAX), RANGE(GCTimeRatio, 0, INT32_MAX),
+        RANGE(GCTimeLimit, 0, 100),           RANGE(InitialSurvivorRatio, 3, INT64_MAX),
+        RANGE(GCHeapFreeLimit, 0, 100),       RANGE(MinSurvivorRatio, 3, INT64_MAX),
+        RANGE(MarkSweepDeadRatio, 0, 100),    RANGE(InitialTenuringThreshold, 0, MJ_MAX_AGE + 1),
     };
     /* clang-format on */
     for (size_t i = 0; i < MJ_COUNT(ranges); i++)
@@ -50,7 +56,7 @@ static uint64_t share_of_ram(const mj_vm *vm, uint64_t percent)
 static uint64_t default_max(const mj_vm *vm)
 {
     uint64_t small = share_of_ram(vm, SIZE(MinRAMPercentage));
-    uint64_t large = clamp(share_of_ram(vm, SIZE(MaxRAMPercentage)), BASE_HEAP, LARGEST_DEFAULT);
+    uint64_t large = mj_clamp(share_of_ram(vm, SIZE(MaxRAMPercentage)), BASE_HEAP, LARGEST_DEFAULT);
     return MJ_MAX(small < BASE_HEAP ? small : large, SIZE(InitialHeapSize));
 }
 
@@ -58,22 +64,33 @@ static uint64_t default_initial(const mj_vm *vm, uint64_t max)
 {
     uint64_t percent = SIZE(InitialRAMPercentage);
     uint64_t least = BASE_OLD + (SIZE(NewSize) ? SIZE(NewSize) : BASE_YOUNG);
-    return clamp(percent ? share_of_ram(vm, percent) : vm->ledger.ram / 64, least, max);
+    return mj_clamp(percent ? share_of_ram(vm, percent) : vm->ledger.ram / 64, least, max);
 }
 
-/* The young generation of a heap: as asked, or else by NewRatio. It always leaves the old one something. */
-static uint64_t young_of(const mj_vm *vm, uint64_t heap, uint64_t asked)
+/* A young generation that has three spaces, and leaves the old one something. */
+static uint64_t fit_young(const mj_vm *vm, uint64_t young, uint64_t heap)
 {
-    uint64_t young = asked ? asked : MJ_MAX(heap / (SIZE(NewRatio) + 1), SIZE(NewSize));
-    return clamp(mj_align_down(young, SPACE_UNIT), LEAST_YOUNG, heap - SPACE_UNIT);
+    uint64_t unit = mj_sizing_unit(vm);
+    return mj_clamp(mj_align_down(young, unit), 3 * unit, heap - unit);
+}
+
+/* NewSize, cut down in proportion if HotSpot's built-in old generation would not fit beside it. */
+static uint64_t least_young(const mj_vm *vm, uint64_t initial, uint64_t max)
+{
+    uint64_t young = fit_young(vm, SIZE(NewSize) ? SIZE(NewSize) : BASE_YOUNG, initial);
+    uint64_t both = young + mj_align_down(BASE_OLD, mj_sizing_unit(vm));
+    if (both <= max) return young;
+    return fit_young(vm, (uint64_t)((double)young * ((double)max / (double)both)), initial);
 }
 
 static void divide(const mj_vm *vm, mj_sizing *sizing, uint64_t initial, uint64_t max)
 {
-    uint64_t max_young = young_of(vm, max, SIZE(MaxNewSize) ? MJ_MAX(SIZE(MaxNewSize), SIZE(NewSize)) : 0);
-    uint64_t asked = SIZE(NewSize) ? SIZE(NewSize) : MJ_MAX(young_of(vm, initial, 0), BASE_YOUNG);
-    uint64_t young = MJ_MIN(young_of(vm, initial, asked), max_young);
-    if (initial == max) young = max_young = SIZE(NewSize) ? young : max_young;
+    uint64_t young = least_young(vm, initial, max), parts = SIZE(NewRatio) + 1;
+    uint64_t max_young = MJ_MAX(fit_young(vm, SIZE(MaxNewSize) ? SIZE(MaxNewSize) : max / parts, max), young);
+    if (initial == max)
+        young = max_young = SIZE(NewSize) ? young : max_young;
+    else if (!SIZE(NewSize))
+        young = mj_clamp(fit_young(vm, initial / parts, initial), young, max_young);
     uint64_t old = MJ_MIN(initial - young, max - max_young);
     sizing->initial = (mj_generations){initial - old, old};
     sizing->max = (mj_generations){max_young, max - max_young};
@@ -91,6 +108,7 @@ bool mj_sizing_init(mj_vm *vm, mj_sizing *sizing, mj_error *error)
     max = mj_align_up(max, HEAP_UNIT);
     initial = mj_align_up(initial, HEAP_UNIT);
     divide(vm, sizing, initial, max);
+    MJ_OPTION(vm, UseSerialGC) = !MJ_OPTION(vm, UseParallelGC);
     MJ_OPTION(vm, MaxHeapSize) = (int64_t)max;
     MJ_OPTION(vm, InitialHeapSize) = (int64_t)initial;
     MJ_OPTION(vm, MaxNewSize) = (int64_t)sizing->max.young;
@@ -100,8 +118,8 @@ bool mj_sizing_init(mj_vm *vm, mj_sizing *sizing, mj_error *error)
 
 void mj_sizing_change_max(mj_vm *vm, mj_sizing *sizing, uint64_t max, double young_share)
 {
-    max = MJ_MAX(mj_align_up(max, SPACE_UNIT), LEAST_YOUNG + SPACE_UNIT);
-    uint64_t young = young_of(vm, max, (uint64_t)llround((double)max * young_share) + 1);
+    max = MJ_MAX(mj_align_up(max, mj_sizing_unit(vm)), 4 * mj_sizing_unit(vm));
+    uint64_t young = fit_young(vm, (uint64_t)llround((double)max * young_share) + 1, max);
     sizing->max = (mj_generations){young, max - young};
     sizing->initial.young = MJ_MIN(sizing->initial.young, sizing->max.young);
     sizing->initial.old = MJ_MIN(sizing->initial.old, sizing->max.old);
@@ -109,9 +127,20 @@ void mj_sizing_change_max(mj_vm *vm, mj_sizing *sizing, uint64_t max, double you
     MJ_OPTION(vm, MaxNewSize) = (int64_t)young;
 }
 
+static uint64_t part_of(const mj_vm *vm, uint64_t young, uint64_t parts)
+{
+    return MJ_MAX(mj_align_down(young / parts, mj_sizing_unit(vm)), mj_sizing_unit(vm));
+}
+
 uint64_t mj_sizing_survivor(const mj_vm *vm, uint64_t young)
 {
-    return MJ_MAX(mj_align_down(young / (SIZE(SurvivorRatio) + 2), SPACE_UNIT), SPACE_UNIT);
+    return part_of(vm, young, SIZE(UseParallelGC) ? SIZE(InitialSurvivorRatio) : SIZE(SurvivorRatio) + 2);
+}
+
+uint64_t mj_sizing_max_survivor(const mj_vm *vm, uint64_t young)
+{
+    uint64_t initial = mj_sizing_survivor(vm, young);
+    return SIZE(UseParallelGC) ? MJ_MAX(part_of(vm, young, SIZE(MinSurvivorRatio)), initial) : initial;
 }
 
 uint64_t mj_sizing_desired_survivors(const mj_vm *vm, uint64_t survivor)
@@ -130,27 +159,29 @@ int mj_sizing_threshold(const mj_vm *vm, uint64_t survivor, const uint64_t ages[
     return MJ_MIN(age, (int)MJ_OPTION(vm, MaxTenuringThreshold));
 }
 
-/* A plain mean of the first ten collections, and one that forgets after that. */
-void mj_sizing_note_promotion(mj_sizing *sizing, uint64_t promoted)
+void mj_average_add(mj_average *average, double sample, uint64_t memory)
 {
-    sizing->promotions++;
-    double weight = 1.0 / (double)MJ_MIN(sizing->promotions, 10);
-    sizing->promoted_average += weight * ((double)promoted - sizing->promoted_average);
-    double deviation = fabs((double)promoted - sizing->promoted_average);
-    if (promoted) sizing->promoted_deviation += weight * (deviation - sizing->promoted_deviation);
+    average->count++;
+    double weight = 1.0 / (double)MJ_MIN(average->count, memory);
+    average->mean += weight * (sample - average->mean);
+    if (sample > 0) average->deviation += weight * (fabs(sample - average->mean) - average->deviation);
+}
+
+uint64_t mj_average_padded(const mj_average *average)
+{
+    return (uint64_t)(average->mean + 3 * average->deviation);
 }
 
 bool mj_sizing_can_promote(const mj_sizing *sizing, uint64_t old_room, uint64_t young_used)
 {
-    double padded = sizing->promoted_average + 3 * sizing->promoted_deviation;
-    return old_room >= young_used || old_room >= (uint64_t)padded;
+    return old_room >= MJ_MIN(young_used, mj_average_padded(&sizing->promoted));
 }
 
 /* The size at which `used` leaves this percent free. */
 static uint64_t size_leaving(const mj_sizing *sizing, uint64_t used, uint64_t free_percent)
 {
     uint64_t size = free_percent < 100 ? used * 100 / (100 - free_percent) : UINT64_MAX;
-    return clamp(size, sizing->initial.old, sizing->max.old);
+    return mj_clamp(size, sizing->initial.old, sizing->max.old);
 }
 
 uint64_t mj_sizing_old(const mj_vm *vm, mj_sizing *sizing, uint64_t size, uint64_t used, uint64_t growth)
@@ -167,12 +198,15 @@ uint64_t mj_sizing_old(const mj_vm *vm, mj_sizing *sizing, uint64_t size, uint64
     if (size > most) {
         /* In steps, so that one System.gc() between two busy phases does not give everything back. */
         excess = MJ_MAX(excess, (size - most) * percent / 100);
-        sizing->shrink_percent = clamp(percent * 4, 10, 100);
+        sizing->shrink_percent = mj_clamp(percent * 4, 10, 100);
     }
     return excess >= MJ_LEAST_RESIZE ? size - mj_align_down(excess, MJ_PAGE) : size;
 }
 
 uint64_t mj_sizing_young(const mj_vm *vm, const mj_sizing *sizing, uint64_t old)
 {
-    return clamp(mj_align_up(old / SIZE(NewRatio), SPACE_UNIT), sizing->initial.young, sizing->max.young);
+    uint64_t young = old / SIZE(NewRatio);
+    for (const mj_thread *t = vm->oldest_thread; t; t = t->newer)
+        young += t->is_daemon ? 0 : YOUNG_PER_THREAD;
+    return mj_clamp(mj_align_up(young, mj_sizing_unit(vm)), sizing->initial.young, sizing->max.young);
 }

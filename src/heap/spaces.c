@@ -50,9 +50,8 @@ static void set_size(mj_space *space, uint64_t size)
     space->touched = kept;
 }
 
-static void set_young_size(mj_heap *heap, uint64_t size)
+static void set_young_size(mj_heap *heap, uint64_t size, uint64_t survivor)
 {
-    uint64_t survivor = mj_sizing_survivor(heap->vm, size);
     set_size(&heap->eden, size - 2 * survivor);
     set_size(&heap->from, survivor);
     set_size(&heap->to, survivor);
@@ -76,13 +75,13 @@ static void account(mj_heap *heap, uint64_t before, uint64_t after)
 uint64_t mj_old_room(const mj_heap *heap)
 {
     uint64_t most = attainable(heap, mj_space_size(&heap->old), heap->sizing.max.old);
-    return most - MJ_MIN(most, mj_space_used(&heap->old));
+    return most - MJ_MIN(most, mj_old_used(heap));
 }
 
 void mj_old_resize(mj_heap *heap, uint64_t size)
 {
     uint64_t before = mj_space_size(&heap->old);
-    size = mj_align_up(MJ_MAX(size, mj_space_used(&heap->old)), MJ_PAGE);
+    size = mj_align_up(MJ_MAX(size, MJ_MIN(mj_space_used(&heap->old), before)), MJ_PAGE);
     size = MJ_MIN(size, attainable(heap, before, heap->sizing.max.old));
     account(heap, before, size);
     set_size(&heap->old, size);
@@ -104,7 +103,8 @@ void mj_generations_shrink(mj_heap *heap, mj_generations sizes)
     mj_generations before = mj_generations_committed(heap);
     account(heap, before.young + before.old, sizes.young + sizes.old);
     set_size(&heap->old, sizes.old);
-    set_young_size(heap, sizes.young);
+    if (sizes.young != before.young)
+        set_young_size(heap, sizes.young, mj_sizing_survivor(heap->vm, sizes.young));
 }
 
 void mj_young_resize(mj_heap *heap, uint64_t size)
@@ -114,7 +114,19 @@ void mj_young_resize(mj_heap *heap, uint64_t size)
     if (size < before && mj_space_used(&heap->eden)) return;
     size = MJ_MIN(size, attainable(heap, before, heap->sizing.max.young));
     account(heap, before, size);
-    set_young_size(heap, size);
+    set_young_size(heap, size, mj_sizing_survivor(heap->vm, size));
+}
+
+void mj_young_reshape(mj_heap *heap, uint64_t eden, uint64_t survivor)
+{
+    if (mj_space_used(&heap->eden) || mj_promotion_has_failed(heap)) return;
+    survivor = MJ_MAX(survivor, mj_align_up(mj_space_used(&heap->from), MJ_PARALLEL_UNIT));
+    uint64_t before = mj_generations_committed(heap).young;
+    uint64_t size = mj_clamp(eden + 2 * survivor, heap->sizing.initial.young,
+                             attainable(heap, before, heap->sizing.max.young));
+    if (size < 2 * survivor + MJ_PARALLEL_UNIT) return;
+    account(heap, before, size);
+    set_young_size(heap, size, survivor);
 }
 
 /* Shares out the range in proportion to what each space may need: old must be able to take all of the
@@ -122,7 +134,7 @@ void mj_young_resize(mj_heap *heap, uint64_t size)
 static bool place_spaces(mj_heap *heap, mj_error *error)
 {
     mj_generations max = heap->sizing.max;
-    uint64_t survivor = mj_sizing_survivor(heap->vm, max.young), total = 0;
+    uint64_t survivor = mj_sizing_max_survivor(heap->vm, max.young), total = 0;
     mj_space *spaces[] = {&heap->old, &heap->from, &heap->eden, &heap->to};
     uint64_t pages[] = {max.old + max.young, survivor, max.young, survivor};
     for (size_t i = 0; i < MJ_COUNT(pages); i++) {
@@ -146,6 +158,11 @@ static bool place_spaces(mj_heap *heap, mj_error *error)
     return true;
 }
 
+static bool is_adaptive(const mj_vm *vm)
+{
+    return MJ_OPTION(vm, UseParallelGC) && MJ_OPTION(vm, UseAdaptiveSizePolicy);
+}
+
 bool mj_heap_init(mj_vm *vm, mj_error *error)
 {
     mj_heap *heap = vm->heap = MJ_POOL_NEW(&vm->pool, mj_heap);
@@ -157,9 +174,11 @@ bool mj_heap_init(mj_vm *vm, mj_error *error)
                        "Could not reserve enough space for %" PRIu64 "KB object heap: RAM is %" PRIu64 "KB",
                        initial / MJ_KB, vm->ledger.ram / MJ_KB);
     set_size(&heap->old, heap->sizing.initial.old);
-    set_young_size(heap, heap->sizing.initial.young);
+    set_young_size(heap, heap->sizing.initial.young, mj_sizing_survivor(vm, heap->sizing.initial.young));
     vm->young_floor = mj_ref_at(heap->from.start);
     heap->threshold = (int)MJ_OPTION(vm, MaxTenuringThreshold);
+    if (is_adaptive(vm))
+        heap->threshold = MJ_MIN(heap->threshold, (int)MJ_OPTION(vm, InitialTenuringThreshold));
     heap->allocating_threads = 1;
     mj_moments_init(heap);
 
@@ -176,16 +195,18 @@ void mj_heap_usage(const mj_vm *vm, mj_usage usage[MJ_SPACE_COUNT])
 {
     const mj_heap *heap = vm->heap;
     mj_generations max = heap->sizing.max;
-    uint64_t max_survivor = mj_sizing_survivor(vm, max.young);
     uint64_t old = mj_space_size(&heap->old), eden = mj_space_size(&heap->eden);
     uint64_t survivor = mj_space_size(&heap->from), used = mj_heap_used(heap);
-    uint64_t old_used = MJ_MIN(mj_space_used(&heap->old), old);
+    uint64_t max_survivor = MJ_OPTION(vm, UseParallelGC) ? survivor : mj_sizing_survivor(vm, max.young);
+    uint64_t withheld = is_adaptive(vm) ? mj_sizing_max_survivor(vm, max.young) : max_survivor;
+    uint64_t old_used = MJ_MIN(mj_space_used(&heap->old), old) - heap->free_list.bytes;
     uint64_t eden_used = MJ_MIN(used - old_used - mj_space_used(&heap->from), eden);
     usage[MJ_SPACE_OLD] = (mj_usage){old_used, old, max.old};
     usage[MJ_SPACE_EDEN] = (mj_usage){eden_used, eden, MJ_MAX(max.young - 2 * max_survivor, eden)};
     usage[MJ_SPACE_FROM] = (mj_usage){MJ_MIN(used - old_used - eden_used, survivor), survivor, max_survivor};
     usage[MJ_SPACE_TO] = (mj_usage){0, survivor, max_survivor};
-    usage[MJ_SPACE_HEAP] = (mj_usage){used, old + eden + survivor, max.old + max.young - max_survivor};
+    usage[MJ_SPACE_HEAP] = (mj_usage){used, old + eden + survivor, max.old + max.young - withheld};
+    if (is_adaptive(vm)) usage[MJ_SPACE_HEAP].max = MJ_MAX(usage[MJ_SPACE_HEAP].max, old + eden + survivor);
 }
 
 void mj_heap_sample(mj_heap *heap, mj_usage usage[MJ_SPACE_COUNT])

@@ -5,7 +5,7 @@
  *
  * 1. A space never moves. It is reserved far larger than its account, so resizing only changes `end`.
  * 2. Eden lies between the survivors, so what a minor collection empties is one range of addresses.
- * 3. From `start` to `top` a space holds objects and, in eden, gaps and the threads' open buffers.
+ * 3. From `start` to `top` a space holds objects, gaps and, in eden, the threads' open buffers.
  * 4. An old slot that holds a young reference is on a dirty card.
  * 5. Old's `top` passes its `end` when promotion fails. Then eden is empty, and stays so until the full
  *    collection that follows.
@@ -15,8 +15,9 @@
 #ifndef MJ_HEAP_SPACES_H
 #define MJ_HEAP_SPACES_H
 
+#include "heap/adaptive.h"
+#include "heap/free_list.h"
 #include "heap/heap.h"
-#include "heap/sizing.h"
 
 typedef struct mj_space {
     char *start, *top;
@@ -28,10 +29,13 @@ typedef struct mj_heap {
     mj_vm *vm;
     mj_space old, eden, from, to;
     mj_sizing sizing;
+    mj_adaptive adaptive;
+    mj_free_list free_list;
     int threshold;             /* objects of this age are promoted */
     bool is_tight;             /* a minor collection would fail, so allocation takes any room it can find */
     bool is_over_limit;        /* more is committed than the host now allows; see limit.c */
     uint64_t promotion_growth; /* what the last minor collection added to the old generation */
+    uint64_t dead_wood;        /* garbage that the last full collection left in place */
     float allocating_threads;  /* an average over collections */
 
     MJ_VEC(mj_ref) discovered[MJ_PHANTOM + 1]; /* by strength, during a collection */
@@ -51,7 +55,7 @@ typedef struct mj_heap {
 
 /* An identity hash has 31 bits, so these values of `hash` say that `lock` holds something else. */
 #define MJ_HASH_FORWARDED 0x80000000U /* the reference of the object's copy */
-#define MJ_HASH_GAP 0x80000001U       /* the length, in words, of a gap in eden */
+#define MJ_HASH_GAP 0x80000001U       /* the length, in words, of a gap or a hole */
 
 /* A block is the 64 words that one word of the mark bitmap covers. It is also one card. */
 enum { MJ_BLOCK_SHIFT = 6, MJ_BLOCK_WORDS = 1 << MJ_BLOCK_SHIFT, MJ_CARD_SIZE = 1 << MJ_CARD_SHIFT };
@@ -88,6 +92,27 @@ MJ_INLINE bool mj_is_marked(const mj_vm *vm, mj_ref ref)
 MJ_INLINE void mj_set_mark(const mj_vm *vm, mj_ref ref)
 {
     mj_mark_bits(vm)[ref >> MJ_BLOCK_SHIFT] |= (uint64_t)1 << ref % MJ_BLOCK_WORDS;
+}
+
+MJ_INLINE void mj_mark_words(const mj_vm *vm, mj_ref first, size_t count)
+{
+    size_t last = first + count - 1;
+    uint64_t *word = mj_mark_bits(vm) + (first >> MJ_BLOCK_SHIFT);
+    uint64_t *last_word = mj_mark_bits(vm) + (last >> MJ_BLOCK_SHIFT);
+    uint64_t bits = UINT64_MAX << first % MJ_BLOCK_WORDS;
+    for (; word < last_word; bits = UINT64_MAX) *word++ |= bits;
+    *word |= bits & UINT64_MAX >> (MJ_BLOCK_WORDS - 1 - last % MJ_BLOCK_WORDS);
+}
+
+/* The first word from `ref` on that is live, or dead, as `is_live` asks; `end` if there is none before it. */
+MJ_INLINE mj_ref mj_find_word(const mj_vm *vm, mj_ref ref, mj_ref end, bool is_live)
+{
+    for (; ref < end; ref = (ref | (MJ_BLOCK_WORDS - 1)) + 1) {
+        uint64_t bits = mj_mark_bits(vm)[ref >> MJ_BLOCK_SHIFT];
+        bits = (is_live ? bits : ~bits) >> ref % MJ_BLOCK_WORDS;
+        if (bits) return MJ_MIN(ref + (mj_ref)__builtin_ctzll(bits), end);
+    }
+    return end;
 }
 
 MJ_INLINE mj_ref mj_ref_at(const char *address)
@@ -153,9 +178,20 @@ MJ_INLINE uint64_t mj_young_used(const mj_heap *heap)
     return mj_space_used(&heap->eden) + mj_space_used(&heap->from);
 }
 
+/* These two allow for the holes of a free list. */
+MJ_INLINE uint64_t mj_old_used(const mj_heap *heap)
+{
+    return mj_space_used(&heap->old) - heap->free_list.bytes;
+}
+
+MJ_INLINE uint64_t mj_old_free(const mj_heap *heap)
+{
+    return mj_space_free(&heap->old) + heap->free_list.bytes;
+}
+
 MJ_INLINE uint64_t mj_heap_used(const mj_heap *heap)
 {
-    return mj_young_used(heap) + mj_space_used(&heap->old);
+    return mj_young_used(heap) + mj_old_used(heap);
 }
 
 MJ_INLINE bool mj_promotion_has_failed(const mj_heap *heap)
@@ -185,6 +221,9 @@ mj_generations mj_generations_committed(const mj_heap *heap);
 
 /* Collects, and shrinks the heap to its limit if what is left allows that. Returns whether it did. */
 bool mj_heap_meet_limit(mj_thread *t);
+
+/* The same for Parallel, whose eden and survivors are sized apart. */
+void mj_young_reshape(mj_heap *heap, uint64_t eden, uint64_t survivor);
 
 /* Grows the old generation by at least `size`, or as far as it can. */
 void mj_old_grow(mj_heap *heap, uint64_t size);

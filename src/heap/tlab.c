@@ -59,6 +59,7 @@ char *mj_tlab_refill(mj_thread *t, size_t size)
     heap->until_moment -= spare;
     tlab->start = tlab->top = tlab->limit = mj_space_take(&heap->eden, size + spare);
     tlab->end = heap->eden.top;
+    tlab->refills++;
     tlab->waste_limit = (uint32_t)(spare / WASTE_FRACTION);
     return mj_tlab_take(t, size);
 }
@@ -80,6 +81,7 @@ void mj_tlab_retire(mj_thread *t)
     mj_tlab *tlab = &t->tlab;
     mj_tlab_mark_gap(tlab);
     tlab->allocated = mj_thread_allocated(t);
+    tlab->wasted += (uint64_t)(tlab->end - tlab->top);
     tlab->start = tlab->top = tlab->limit = tlab->end = NULL;
 }
 

@@ -19,12 +19,11 @@ void mj_thread_visit_roots(mj_thread *t, mj_visitor *visit, void *context)
 
 void mj_heap_visit_roots(mj_vm *vm, mj_root_choice choice, mj_visitor *visit, void *context)
 {
+    /* Classes come before threads, as in HotSpot: the order decides what still fits in a survivor space. */
+    if (choice == MJ_ROOTS_YOUNG) mj_roots_visit_young(vm, false, visit, context);
     for (mj_thread *t = vm->oldest_thread; t; t = t->newer) mj_thread_visit_roots(t, visit, context);
     visit_unless_null(&vm->heap->pending, visit, context);
-    if (choice == MJ_ROOTS_YOUNG) {
-        mj_roots_visit_young(vm, false, visit, context);
-        return;
-    }
+    if (choice == MJ_ROOTS_YOUNG) return;
     mj_roots_visit(&vm->strong, visit, context);
     MJ_VEC_EACH (loader, &vm->loaders)
         if (choice == MJ_ROOTS_ALL || (*loader)->is_permanent)

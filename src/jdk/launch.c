@@ -124,6 +124,7 @@ static void main_thread(mj_thread *t, void *argument)
 {
     struct mj_launch *launch = argument;
     mj_heap_log_start(t);
+    mj_options_print(t);
     if (!mj_boot(t)) abandon_boot(t);
     t->vm->is_booted = true;
     mj_handle group = mj_handle_new(t, MJ_GET(mj_object_at(t->vm, t->object), Thread_group));

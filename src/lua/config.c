@@ -12,6 +12,7 @@ typedef struct option {
 #define KIND_SIZE "size"
 #define KIND_NUMBER "number"
 #define KIND_BOOLEAN "boolean"
+#define KIND_TEXT "text"
 #define ROW(name, kind, initial, help) {#name, KIND_##kind, initial, help},
 static const option options[] = {MJ_OPTIONS(ROW)};
 #undef ROW
@@ -147,6 +148,8 @@ void mj_lua_check_config(lua_State *L, int index, mj_config *config)
     config->arguments = get_strings(L, table, "arguments");
     config->assertions = get_strings(L, table, "assertions");
     config->boot_classpath = get_strings(L, table, "boot_classpath");
+    if (push_field(L, table, "heap_dump_path", LUA_TSTRING))
+        config->heap_dump_path = pop_string(L, "heap_dump_path");
     read_log(L, table, config);
     config->seed = (uint64_t)get_integer(L, table, "seed", 0);
     config->budget = (uint64_t)get_integer(L, table, "budget", 0);

@@ -27,7 +27,7 @@ function M.usage(command)
   return (USAGE:gsub("COMMAND", command.name))
 end
 
-local FORMS = { boolean = "-XX:[+|-]%s", size = "-XX:%s=SIZE", number = "-XX:%s=N" }
+local FORMS = { boolean = "-XX:[+|-]%s", size = "-XX:%s=SIZE", number = "-XX:%s=N", text = "-XX:%s=PATH" }
 
 ---@return string
 local function list_options()

@@ -49,6 +49,22 @@ local function cap_heap(launch)
     asked >> 20))
 end
 
+---With no program to run, `java` still starts a VM, which may refuse its options or print them.
+---@param launch moonjar.Launch
+---@param jdk moonjar.Jdk
+---@return integer? exit_code if that is the end
+local function start_idle_vm(launch, jdk)
+  local plan, problem = plans.real(launch, jdk)
+  if not plan then return cli.fail("%s", problem) end
+  local machine <close>, failure = require "moonjar.core".open(plan.config)
+  if not machine then return M.fail_to_start(failure or "") end
+  repeat
+    local kind = machine:resume().event
+  until kind == "booted" or kind == "end"
+  local result = machine:result()
+  return result.failure and M.fail_to_start(result.failure) or result.exit_code
+end
+
 ---Plans a run on the real machine. If there is nothing to run, it has said why.
 ---@param args string[]
 ---@param command moonjar.Command
@@ -61,6 +77,8 @@ function M.plan(args, command)
   if refusal then return nil, refuse(refusal) end
   local jdk, no_jdk = jdks.find()
   if not jdk then return nil, cli.fail("%s", no_jdk) end
+  local exit_code = not launch.program and (next(launch.options) or next(launch.log)) and start_idle_vm(launch, jdk)
+  if exit_code then return nil, exit_code end
   if launch.show then require "moonjar.cli.about".show(launch.show, jdk, command) end
   if launch.finished then return nil, 0 end
   if not launch.program then

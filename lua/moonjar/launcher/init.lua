@@ -183,7 +183,7 @@ local function check_together(launch)
   if name and next(launch.collectors, name) then
     error(refusal.initialization "Multiple garbage collectors selected")
   end
-  if name and name ~= "Serial" then
+  if name and name ~= "Serial" and name ~= "Parallel" then
     launch:notice(("moonjar: %s: running on moonjar's own collector, which behaves as Serial does"):format(word))
   end
   for _, area in ipairs { "Heap", "Metaspace" } do

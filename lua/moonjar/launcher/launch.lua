@@ -13,6 +13,7 @@ local refusal = require "moonjar.launcher.refusal"
 ---@field upgrade_path? string
 ---@field patches { module: string, path: string }[]
 ---@field boot_classpath? string
+---@field heap_dump_path? string
 ---@field source? string the version that --source gave
 ---@field program? moonjar.Program with real paths
 ---@field lenient? boolean whether unknown options pass

@@ -113,6 +113,7 @@ function M.make(launch, jdk, view)
   local config = {
     options = launch.options, java_home = jdk.home, properties = M.assignments(launch.properties),
     arguments = launch.arguments, assertions = launch.assertions, log = launch.log,
+    heap_dump_path = launch.heap_dump_path,
     boot_classpath = launch.boot_classpath and view.find(launch.boot_classpath) or {},
   }
   return { config = config, program = program, classpath = classpath }

@@ -28,6 +28,8 @@ local RANGES = {
   InitialRAMPercentage = { 0, 100 }, MinRAMPercentage = { 0, 100 }, MaxRAMPercentage = { 0, 100 },
   CompressedClassSpaceSize = { 1 << 20, 3 << 30 }, ThreadStackSize = { 0, 1 << 20 },
   MaxJavaStackTraceDepth = { 0, INT // 2 }, ActiveProcessorCount = { 0, INT }, SoftRefLRUPolicyMSPerMB = { 0, INT },
+  GCTimeRatio = { 0, INT }, GCTimeLimit = { 0, 100 }, GCHeapFreeLimit = { 0, 100 }, InitialTenuringThreshold = { 0, 16 },
+  InitialSurvivorRatio = { 3, INT }, MinSurvivorRatio = { 3, INT }, MarkSweepDeadRatio = { 0, 100 },
   InitialRAMFraction = { 1, INT }, MinRAMFraction = { 1, INT }, MaxRAMFraction = { 1, INT },
 }
 
@@ -53,7 +55,13 @@ local function collector(launch, on, word)
   launch.collectors[word:match "Use(%w+)GC"] = on and word or nil
 end
 
----Options that the VM has in another form.
+---Parallel starts from this ratio, and keeps to it, only if it is given.
+---@type moonjar.XxHandler
+local function survivor_ratio(launch, ratio)
+  launch.options.InitialSurvivorRatio, launch.options.MinSurvivorRatio = ratio + 2, ratio + 2
+end
+
+---Options that the VM has in another form, instead of or beside their own.
 ---@type table<string, { [1]: string, [2]: moonjar.XxHandler }>
 local TRANSLATED = {
   ThreadStackSize = { "number", function(launch, kilobytes) launch:set_stack(kilobytes << 10) end },
@@ -66,6 +74,8 @@ local TRANSLATED = {
   AutoBoxCacheMax = { "number", function(launch, high)
     launch:set_property("java.lang.Integer.IntegerCache.high", tostring(high))
   end },
+  SurvivorRatio = { "number", survivor_ratio },
+  HeapDumpPath = { "text", function(launch, path) launch.heap_dump_path = path end },
   PrintGC = { "boolean", logs "gc" },
   PrintGCDetails = { "boolean", logs("gc", "gc_details") },
   PrintTenuringDistribution = { "boolean", logs "gc_ages" },
@@ -77,13 +87,14 @@ local TRANSLATED = {
   UseEpsilonGC = { "boolean", collector },
 }
 
-local NO_DUMPS, LAYOUT = "moonjar writes no heap dumps", "objects always have HotSpot's default layout"
+local NO_DUMPS = "a script can call vm:dump at gc_start or gc_end"
+local LAYOUT = "objects always have HotSpot's default layout"
 local NO_REPORT = "moonjar does not print that"
 
 ---Options that change what a program or its user sees, and that we do not have. The run goes on, with a notice.
 ---A boolean is listed with the sign that departs from the default.
 local IGNORED = {
-  ["+HeapDumpOnOutOfMemoryError"] = NO_DUMPS, ["+HeapDumpBeforeFullGC"] = NO_DUMPS, ["+HeapDumpAfterFullGC"] = NO_DUMPS,
+  ["+HeapDumpBeforeFullGC"] = NO_DUMPS, ["+HeapDumpAfterFullGC"] = NO_DUMPS,
   ["-UseCompressedOops"] = LAYOUT, ["-UseCompressedClassPointers"] = LAYOUT, ["-CompactStrings"] = LAYOUT,
   ["-UseEmptySlotsInSupers"] = LAYOUT, ["-RestrictContended"] = LAYOUT, ObjectAlignmentInBytes = LAYOUT,
   ["+CrashOnOutOfMemoryError"] = "use -XX:+ExitOnOutOfMemoryError",
@@ -95,7 +106,7 @@ local IGNORED = {
   ["+AggressiveHeap"] = "give the sizes with -Xms, -Xmx and -Xmn",
   OldSize = "give the sizes with -Xms and -Xmn", MinHeapSize = "give the size with -Xms",
   NativeMemoryTracking = "a script reads native memory with vm:memory()",
-  ["+PrintFlagsFinal"] = NO_REPORT, ["+PrintFlagsInitial"] = NO_REPORT, ["+PrintFlagsRanges"] = NO_REPORT,
+  ["+PrintFlagsRanges"] = NO_REPORT,
   ["+PrintCommandLineFlags"] = NO_REPORT, ["+PrintVMOptions"] = NO_REPORT, ["+PrintClassHistogram"] = NO_REPORT,
 }
 
@@ -108,7 +119,7 @@ local REFUSED = {
 }
 
 ---@param name string
----@return string? kind "size", "number", "boolean", or "valued" for a value that we never read
+---@return string? kind "size", "number", "boolean", "text", or "valued" for a value that we never read
 local function kind_of(name)
   if TRANSLATED[name] then return TRANSLATED[name][1] end
   if core.options[name] then return core.options[name].kind end
@@ -159,12 +170,13 @@ function M.apply(launch, word)
   if kind ~= "boolean" and sign ~= "" then refusal.option("Unexpected +/- setting in VM option '%s'", text) end
   if (kind == "boolean") ~= (separator == "") then refusal.option("Improperly specified VM option '%s'", text) end
 
-  local value = sign == "+" ---@type boolean|integer
+  local value = kind == "text" and rest or sign == "+" ---@type boolean|integer|string
   if kind == "size" or kind == "number" then value = read_number(name, rest, text) end
+  if core.options[name] and kind ~= "text" then
+    launch.options[name] = (value == true and 1 or value or 0) --[[@as integer]]
+  end
   if TRANSLATED[name] then
     TRANSLATED[name][2](launch, value, word)
-  elseif core.options[name] then
-    launch.options[name] = (value == true and 1 or value or 0) --[[@as integer]]
   elseif IGNORED[sign .. name] then
     launch:ignore(word, IGNORED[sign .. name])
   end

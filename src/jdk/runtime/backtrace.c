@@ -10,6 +10,8 @@
 enum {
     USUAL_DEPTH = 32,
     RESERVED_DEPTH = 32, /* as in HotSpot's preallocated errors */
+    CHUNK_DEPTH = 32,    /* HotSpot keeps this many frames in five arrays, */
+    CHUNK_SIZE = 680,    /* which take this many bytes */
 };
 
 /* ---- Copying frames ---- */
@@ -61,11 +63,20 @@ mj_backtrace_entry *mj_backtrace_entries(const mj_object *throwable)
     return MJ_ELEMENTS(mj_backtrace_entry, backtrace);
 }
 
+/* The length that makes the entries, with any keepers, weigh what HotSpot's backtrace does. */
+static int32_t padded_length(size_t depth, size_t keeper_count)
+{
+    size_t size = MJ_MAX((depth + CHUNK_DEPTH - 1) / CHUNK_DEPTH, 1) * CHUNK_SIZE - MJ_ARRAY_BASE;
+    if (keeper_count) size -= mj_align_up(MJ_ARRAY_BASE + (keeper_count + 1) * sizeof(mj_ref), 8);
+    return (int32_t)(size / sizeof(mj_backtrace_entry));
+}
+
 /* Leaves the backtrace null, with nothing thrown, if there is no room. */
 static void make_room(mj_thread *t, mj_handle throwable, size_t depth, size_t keeper_count)
 {
     MJ_SCOPE(t);
-    mj_object *backtrace = mj_array_try_new(t, t->vm->known.primitive_arrays['J'], (int32_t)depth);
+    mj_object *backtrace =
+        mj_array_try_new(t, t->vm->known.primitive_arrays['J'], padded_length(depth, keeper_count));
     if (backtrace && keeper_count) {
         mj_handle entries = mj_handle_new(t, backtrace);
         mj_class *objects = mj_class_array_of(t, MJ_CLASS(t->vm, Object));

@@ -1,7 +1,8 @@
 /* Stack traces: copied from a thread's frames, kept in a throwable, and shown as StackTraceElements.
  *
- * Throwable.backtrace is a long[] with one mj_backtrace_entry for each frame. If any of its classes could be
- * unloaded, it is instead an Object[] of that array and then a Class for each of their owners. */
+ * Throwable.backtrace is a long[] with one mj_backtrace_entry for each frame, padded to HotSpot's size. If
+ * any of its classes could be unloaded, it is instead an Object[] of that array and then a Class for each of
+ * their owners. */
 #ifndef MJ_JDK_RUNTIME_BACKTRACE_H
 #define MJ_JDK_RUNTIME_BACKTRACE_H
 

@@ -118,7 +118,6 @@ static jboolean reset_statistic(JNIEnv *env, jvalue subject, jint statistic)
     }
 
 DEFINE_REFUSED(refuse_internals, "the counters of HotSpot's internal beans (sun.management)")
-DEFINE_REFUSED(refuse_heap_dump, "HotSpotDiagnosticMXBean.dumpHeap")
 DEFINE_REFUSED(refuse_new_option, "HotSpotDiagnosticMXBean.setVMOption")
 DEFINE_REFUSED(refuse_commands, "diagnostic commands")
 
@@ -153,7 +152,7 @@ static function *const table[] = {
     AT(26, mj_beans_last_gc),
     AT(27, mj_beans_cpu_time), /* these two are also told whether to count system time, and there is none */
     AT(28, mj_beans_cpu_times),
-    AT(29, refuse_heap_dump),
+    AT(29, mj_beans_dump_heap),
     AT(30, mj_beans_deadlocks),
     AT(31, refuse_new_option),
     AT(32, mj_beans_allocated_by_all),

@@ -77,7 +77,7 @@ enum { MJ_GC_ATTRIBUTES = 1, MJ_GC_THREADS = 1 };
 mj_pool_id mj_pool_of_bean(mj_handle bean);
 mj_manager_id mj_manager_of_bean(mj_handle bean);
 
-const char *mj_manager_name(mj_manager_id manager);
+const char *mj_manager_name(const mj_vm *vm, mj_manager_id manager);
 bool mj_manager_has(mj_manager_id manager, mj_pool_id pool);
 
 mj_usage mj_pool_usage(mj_vm *vm, mj_pool_id pool);
@@ -116,6 +116,10 @@ void mj_beans_cpu_times(JNIEnv *env, mj_handle ids, mj_handle times);
 jlong mj_beans_allocated(JNIEnv *env, jlong id);
 void mj_beans_allocated_each(JNIEnv *env, mj_handle ids, mj_handle sizes);
 jlong mj_beans_allocated_by_all(JNIEnv *env);
+
+/* ---- heap_dump.c ---- */
+
+jint mj_beans_dump_heap(JNIEnv *env, mj_handle path, jboolean only_live);
 
 /* ---- option_beans.c ---- */
 

@@ -1,4 +1,4 @@
-/* The memory pools and their managers, under the Serial collector's names. */
+/* The memory pools and their managers, under the names that Serial and Parallel give them. */
 #include "classes/classes.h"
 #include "classes/strings.h"
 #include "heap/heap.h"
@@ -9,21 +9,33 @@ enum { UNDEFINED = -1 };
 #define BY_BOTH (1 << MJ_MANAGER_MINOR | 1 << MJ_MANAGER_FULL)
 
 static const struct {
-    const char *name;
+    const char *names[2]; /* Serial's and Parallel's */
     mj_space_id space;
     unsigned managers; /* a bit for each */
 } pools[MJ_POOL_COUNT] = {
-    [MJ_POOL_METASPACE] = {"Metaspace", MJ_SPACE_METASPACE, 1 << MJ_MANAGER_METASPACE},
-    [MJ_POOL_OLD] = {"Tenured Gen", MJ_SPACE_OLD, 1 << MJ_MANAGER_FULL},
-    [MJ_POOL_EDEN] = {"Eden Space", MJ_SPACE_EDEN, BY_BOTH},
-    [MJ_POOL_SURVIVOR] = {"Survivor Space", MJ_SPACE_FROM, BY_BOTH},
-    [MJ_POOL_CLASS_SPACE] = {"Compressed Class Space", MJ_SPACE_CLASS_SPACE, 1 << MJ_MANAGER_METASPACE},
+    [MJ_POOL_METASPACE] = {{"Metaspace", "Metaspace"}, MJ_SPACE_METASPACE, 1 << MJ_MANAGER_METASPACE},
+    [MJ_POOL_OLD] = {{"Tenured Gen", "PS Old Gen"}, MJ_SPACE_OLD, 1 << MJ_MANAGER_FULL},
+    [MJ_POOL_EDEN] = {{"Eden Space", "PS Eden Space"}, MJ_SPACE_EDEN, BY_BOTH},
+    [MJ_POOL_SURVIVOR] = {{"Survivor Space", "PS Survivor Space"}, MJ_SPACE_FROM, BY_BOTH},
+    [MJ_POOL_CLASS_SPACE] = {{"Compressed Class Space", "Compressed Class Space"},
+                             MJ_SPACE_CLASS_SPACE,
+                             1 << MJ_MANAGER_METASPACE},
 };
 
-const char *mj_manager_name(mj_manager_id manager)
+static const char *pool_name(const mj_vm *vm, mj_pool_id pool)
 {
-    static const char *const names[MJ_MANAGER_COUNT] = {"Copy", "MarkSweepCompact", "Metaspace Manager"};
-    return names[manager];
+    bool is_parallel = MJ_OPTION(vm, UseParallelGC);
+    if (pool == MJ_POOL_METASPACE && mj_has_permanent_generation(vm))
+        return is_parallel ? "PS Perm Gen" : "Perm Gen";
+    return pools[pool].names[is_parallel];
+}
+
+const char *mj_manager_name(const mj_vm *vm, mj_manager_id manager)
+{
+    static const char *const names[MJ_MANAGER_COUNT][2] = {{"Copy", "PS Scavenge"},
+                                                           {"MarkSweepCompact", "PS MarkSweep"},
+                                                           {"Metaspace Manager", "Metaspace Manager"}};
+    return names[manager][MJ_OPTION(vm, UseParallelGC) != 0];
 }
 
 bool mj_manager_has(mj_manager_id manager, mj_pool_id pool)
@@ -63,7 +75,7 @@ static bool make_pool_bean(mj_thread *t, mj_pool_id pool)
     int is_heap = mj_manager_has(MJ_MANAGER_FULL, pool);
     int64_t usage_threshold = mj_manager_has(MJ_MANAGER_MINOR, pool) ? UNDEFINED : 0;
     int64_t collection_threshold = is_heap ? 0 : UNDEFINED;
-    mj_handle name = mj_local_ref(t, mj_string_new(t, pools[pool].name));
+    mj_handle name = mj_local_ref(t, mj_string_new(t, pool_name(t->vm, pool)));
     mj_slot bean;
     return name &&
            mj_call_known(t, MJ_METHOD_ManagementFactoryHelper_createMemoryPool, &bean, name, is_heap,
@@ -83,7 +95,7 @@ static bool make_manager_bean(mj_thread *t, mj_manager_id manager)
         factory = is_extended ? MJ_METHOD_GarbageCollectorExtImpl_createGarbageCollector
                               : MJ_METHOD_ManagementFactoryHelper_createGarbageCollector;
     }
-    mj_handle name = mj_local_ref(t, mj_string_new(t, mj_manager_name(manager)));
+    mj_handle name = mj_local_ref(t, mj_string_new(t, mj_manager_name(t->vm, manager)));
     mj_slot bean;
     return name && mj_call_known(t, factory, &bean, name, NULL) &&
            keep_bean(t->vm, &t->vm->runtime->management->managers[manager], bean);
@@ -110,7 +122,9 @@ mj_handle mj_beans_managers(JNIEnv *env, mj_handle pool_bean)
     MJ_ENTER_VM(env);
     const mj_handle *beans = mj_management_of(env)->managers;
     mj_scope first = mj_scope_open(t);
-    for (mj_manager_id manager = 0; manager < MJ_MANAGER_COUNT; manager++) {
+    for (int i = 0; i < MJ_MANAGER_COUNT; i++) {
+        /* Parallel lists its full collector first. */
+        mj_manager_id manager = i < MJ_MANAGER_METASPACE && MJ_OPTION(t->vm, UseParallelGC) ? !i : i;
         if (pool_bean && !mj_manager_has(manager, mj_pool_of_bean(pool_bean))) continue;
         if (!beans[manager] && !make_manager_bean(t, manager)) return NULL;
         mj_handle_new(t, mj_handle_get(beans[manager]));

@@ -54,7 +54,7 @@ static bool announce(mj_thread *t, const mj_collection_record *record)
     mj_handle info = mj_local_ref(t, gc_info_new(t, bean, record));
     if (!info) return false;
     const char *action = record->manager == MJ_MANAGER_FULL ? "end of major GC" : "end of minor GC";
-    const char *const words[] = {mj_manager_name(record->manager), action, record->cause};
+    const char *const words[] = {mj_manager_name(t->vm, record->manager), action, record->cause};
     mj_handle strings = mj_scope_open(t);
     for (size_t i = 0; i < MJ_COUNT(words); i++)
         if (!mj_push_string(t, words[i], strlen(words[i]))) return false;

@@ -30,6 +30,9 @@ mj_object *mj_throwable_new(mj_thread *t, mj_class *cls, const char *message, mj
 bool mj_array_copy_quickly(const mj_object *source, int32_t from, mj_object *target, int32_t to,
                            int32_t count);
 
+/* Obeys PrintFlagsFinal, and PrintFlagsInitial, which ends the run. */
+void mj_options_print(mj_thread *t);
+
 /* Ends the run as Runtime.halt does. */
 _Noreturn void mj_runtime_halt(mj_thread *t, int exit_code);
 

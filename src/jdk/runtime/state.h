@@ -11,11 +11,12 @@
 enum { MJ_NANOS_PER_MILLI = 1000000, MJ_NANOS_PER_SECOND = 1000000000 };
 
 /* The messages for which an OutOfMemoryError is kept ready, and how many of those get a stack trace. */
-enum { MJ_SHORTAGE_KINDS = 5, MJ_TRACED_SHORTAGES = 2 };
+enum { MJ_SHORTAGE_KINDS = 6, MJ_TRACED_SHORTAGES = 2 };
 
 struct mj_runtime {
     mj_handle shared_errors[MJ_SHORTAGE_KINDS], traced_errors[MJ_TRACED_SHORTAGES];
     int traced_errors_left;
+    bool has_dumped; /* for HeapDumpOnOutOfMemoryError */
 
     mj_handle system_group;
     int32_t live_threads, peak_threads, daemon_threads; /* of those that have a java.lang.Thread */
@@ -40,6 +41,9 @@ mj_object *mj_known_array_from_scope(mj_thread *t, mj_known_class_id component, 
 
 /* Pushes a handle to a new string, for mj_known_array_from_scope. */
 bool mj_push_string(mj_thread *t, const char *text, size_t length);
+
+/* Writes the heap dump of HeapDumpOnOutOfMemoryError, and says so on standard output. */
+void mj_dump_for_shortage(mj_thread *t, const char *message);
 
 void mj_signals_init(mj_vm *vm);
 void mj_signals_close(mj_vm *vm);

@@ -13,6 +13,7 @@ static const char *const shortage_messages[MJ_SHORTAGE_KINDS] = {
     "GC overhead limit exceeded",
     "Metaspace",
     "Compressed class space",
+    "PermGen space",
 };
 
 static mj_object *construct(mj_thread *t, mj_class *cls, const char *descriptor, mj_handle argument)
@@ -108,6 +109,10 @@ static void throw_preallocated(mj_thread *t, int kind)
 {
     struct mj_runtime *runtime = t->vm->runtime;
     if (!runtime->shared_errors[kind]) fail_boot(t->vm, "OutOfMemoryError", shortage_messages[kind]);
+    if (MJ_OPTION(t->vm, HeapDumpOnOutOfMemoryError) && !runtime->has_dumped) {
+        runtime->has_dumped = true;
+        mj_dump_for_shortage(t, shortage_messages[kind]);
+    }
     if (MJ_OPTION(t->vm, ExitOnOutOfMemoryError)) {
         mj_print(t, 1, "Terminating due to java.lang.OutOfMemoryError: %s\n", shortage_messages[kind]);
         mj_scheduler_end(t, MJ_OUTCOME_EXIT, EXIT_ON_OUT_OF_MEMORY);
