@@ -78,7 +78,8 @@ typedef enum { MJ_LIMIT_HEAP, MJ_LIMIT_METASPACE, MJ_LIMIT_DIRECT, MJ_LIMIT_RAM,
  * the VM try the request again. Returns false, fills `error` and changes nothing if it cannot be had. */
 bool mj_set_limit(mj_vm *vm, mj_limit limit, uint64_t value, mj_error *error);
 
-/* After `after` more requests in `area`, the next `times` fail at once. The stack has no requests. */
+/* After `after` more requests in `area`, the next `times` fail at once. One for stack is a call instruction.
+ */
 void mj_plan_failures(mj_vm *vm, mj_area area, uint64_t after, uint64_t times);
 
 #endif

@@ -16,7 +16,7 @@ typedef struct mj_filter {
     const char *method;     /* and its name */
     const char *field, *thread;
     uint64_t min_size, max_size; /* the second is 0 for no limit */
-    mj_ref object;               /* it is followed, and not kept alive */
+    mj_ref object, value;        /* the event's object, and the one that it writes; neither is kept alive */
 
     /* A breakpoint is at a line, or at a pc, or with neither at the entry of `method`. With a line,
      * `class_name` also stands for the classes nested in it. */

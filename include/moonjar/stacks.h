@@ -33,6 +33,9 @@ mj_thread_facts mj_facts_of_thread(const mj_thread *t);
 /* The monitors that it holds, outermost first. 0 for one that it had entered already. */
 mj_ref mj_thread_lock(const mj_thread *t, size_t index);
 
+/* Whether a frame of `t` has a `catch` for the throwable. A `finally` is none. */
+bool mj_thread_would_catch(const mj_thread *t, mj_ref throwable);
+
 /* ---- Frames ---- */
 
 /* One frame at one moment. It may be kept for any time. Frames that stack traces hide have none. */

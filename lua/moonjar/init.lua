@@ -56,6 +56,16 @@ function moonjar.format_bytes(value)
   return size.format(math.type(value) == "integer" and value --[[@as integer]] or moonjar.bytes(value))
 end
 
+---@param letter string
+---@return fun(value: number|string): moonjar.Typed
+local function typed(letter)
+  return function(value) return require "moonjar.vm.convert".typed(letter, value) end
+end
+
+---These give a number one of Java's types, to choose an overload or a box. A char may also be one character of text.
+moonjar.byte, moonjar.short, moonjar.char, moonjar.int = typed "B", typed "S", typed "C", typed "I"
+moonjar.long, moonjar.float, moonjar.double = typed "J", typed "F", typed "D"
+
 ---Prints rows in columns.
 ---@param rows table[] records, which get a heading, or lists
 ---@param columns? any[] the keys to show, in order; by default all of them

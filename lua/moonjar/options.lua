@@ -1,5 +1,6 @@
 -- The options of moonjar.new, and the check of each.
 local caller = require "moonjar.caller"
+local fields = require "moonjar.fields"
 local size = require "moonjar.size"
 
 local M = {}
@@ -29,33 +30,7 @@ local M = {}
 ---@field seeded_entropy? boolean whether SecureRandom follows the seed too
 ---@field real_paths? boolean whether Java sees the real paths instead of stand-ins
 
----Each check returns the value in the form that the rest of moonjar uses, or nil and what was expected.
----@alias moonjar.Check fun(value: any): any, string?
-
----@param value any
----@return boolean
-local function is_text(value)
-  return type(value) == "string" and not value:find "\0"
-end
-
----@param wanted string
----@param value any
----@return nil, string
-local function expected(wanted, value)
-  return nil, ("expected %s, not %s"):format(wanted, caller.show(value))
-end
-
----@type moonjar.Check
-local function text(value)
-  if is_text(value) then return value end
-  return expected("text", value)
-end
-
----@type moonjar.Check
-local function boolean(value)
-  if type(value) == "boolean" then return value end
-  return expected("true or false", value)
-end
+local boolean, expected, is_text, text = fields.boolean, fields.expected, fields.is_text, fields.text
 
 ---@type moonjar.Check
 local function list(value)
@@ -136,8 +111,7 @@ local CHECKS = {
 ---@param name any
 local function refuse(name)
   if type(name) ~= "string" then caller.raise 'options have names, as in { heap = "20m" }' end
-  local names = require "pl.tablex".keys(CHECKS)
-  table.sort(names)
+  local names = fields.names(CHECKS)
   caller.raise("unknown option %s%s", name,
     require "moonjar.spelling".hint(name, names) or ("; the options are " .. table.concat(names, ", ")))
 end

@@ -17,8 +17,12 @@
 typedef struct mj_lua_machine {
     mj_vm *vm;             /* NULL once closed */
     const mj_event *event; /* what the latest resume returned, or NULL */
+    const mj_method *main; /* once it is about to be called */
     bool launched;
 } mj_lua_machine;
+
+/* A machine's user values: a weak table of its handles, and the `vm` around it. */
+enum { MJ_LUA_HANDLES = 1, MJ_LUA_OWNER, MJ_LUA_USER_VALUES = MJ_LUA_OWNER };
 
 /* The parts. Each finds the module's table on top of the stack and leaves it there. It may be opened again
  * in the same state, because busted forgets loaded modules between spec files. */
@@ -26,9 +30,36 @@ void mj_lua_open_machine(lua_State *L);
 void mj_lua_open_config(lua_State *L);
 void mj_lua_open_event(lua_State *L);
 void mj_lua_open_host(lua_State *L);
+void mj_lua_open_handle(lua_State *L);
+void mj_lua_open_class(lua_State *L);
+void mj_lua_open_frame(lua_State *L);
+void mj_lua_open_hook(lua_State *L);
+void mj_lua_open_errand(lua_State *L);
 
 /* Adds methods to every machine. */
 void mj_lua_add_methods(lua_State *L, const luaL_Reg *methods);
+
+/* Registers the metatable of a kind of userdata. */
+void mj_lua_add_type(lua_State *L, const char *name, const luaL_Reg *metamethods);
+
+/* Pushes a method of the `vm` around a machine, and then that `vm`. */
+void mj_lua_push_method(lua_State *L, int machine, const char *name);
+
+/* The body of a metamethod that Lua implements: calls a method of the `vm` with all the arguments. The first
+ * is a userdata whose user value is its machine. */
+int mj_lua_delegate(lua_State *L, const char *method);
+
+/* Raises an error that points at the script's line. The format is lua_pushfstring's. */
+_Noreturn void mj_lua_fail(lua_State *L, const char *format, ...);
+
+/* Pushes and returns a value as a message shows it. */
+const char *mj_lua_show(lua_State *L, int index);
+
+/* The VM of a machine that has been checked already. */
+static inline mj_vm *mj_lua_vm_at(lua_State *L, int index)
+{
+    return ((mj_lua_machine *)lua_touserdata(L, index))->vm;
+}
 
 /* The argument at `index`. They raise an error if it is not a machine, or is closed. */
 mj_lua_machine *mj_lua_check_machine(lua_State *L, int index);
@@ -44,8 +75,11 @@ void mj_lua_set_integer(lua_State *L, const char *key, lua_Integer value);
 void mj_lua_set_boolean(lua_State *L, const char *key, bool value);
 void mj_lua_set_string(lua_State *L, const char *key, const char *value);
 
-/* Lua's names for the areas. It ends with NULL, as luaL_checkoption wants. */
-extern const char *const mj_lua_area_names[];
+/* Pops a value, and adds it to the list below it. */
+void mj_lua_append(lua_State *L);
+
+/* Lua's names for the areas and the events. They end with NULL, as luaL_checkoption wants. */
+extern const char *const mj_lua_area_names[], *const mj_lua_event_names[];
 
 /* Interrupts the VM that is running Java, and returns whether there is one. Safe in a signal handler. */
 bool mj_lua_interrupt(void);

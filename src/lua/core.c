@@ -3,10 +3,8 @@
 #include "lua/embedded.h"
 
 static void (*const parts[])(lua_State *L) = {
-    mj_lua_open_machine,
-    mj_lua_open_config,
-    mj_lua_open_event,
-    mj_lua_open_host,
+    mj_lua_open_machine, mj_lua_open_config, mj_lua_open_event, mj_lua_open_host,   mj_lua_open_handle,
+    mj_lua_open_class,   mj_lua_open_frame,  mj_lua_open_hook,  mj_lua_open_errand,
 };
 
 void mj_lua_set_integer(lua_State *L, const char *key, lua_Integer value)
@@ -25,6 +23,49 @@ void mj_lua_set_string(lua_State *L, const char *key, const char *value)
 {
     lua_pushstring(L, value);
     lua_setfield(L, -2, key);
+}
+
+void mj_lua_append(lua_State *L)
+{
+    lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
+}
+
+void mj_lua_add_type(lua_State *L, const char *name, const luaL_Reg *metamethods)
+{
+    luaL_newmetatable(L, name);
+    luaL_setfuncs(L, metamethods, 0);
+    lua_pop(L, 1);
+}
+
+static void push_from_caller(lua_State *L, const char *name)
+{
+    mj_lua_require(L, "moonjar.caller");
+    lua_getfield(L, -1, name);
+    lua_remove(L, -2);
+}
+
+void mj_lua_fail(lua_State *L, const char *format, ...)
+{
+    push_from_caller(L, "raise");
+    lua_pushstring(L, "%s");
+    va_list arguments;
+    va_start(arguments, format);
+    lua_pushvfstring(L, format, arguments);
+    va_end(arguments);
+    lua_call(L, 2, 0);
+    __builtin_trap();
+}
+
+const char *mj_lua_show(lua_State *L, int index)
+{
+    if (lua_isnone(L, index))
+        lua_pushnil(L);
+    else
+        lua_pushvalue(L, index);
+    push_from_caller(L, "show");
+    lua_insert(L, -2);
+    lua_call(L, 1, 1);
+    return lua_tostring(L, -1);
 }
 
 static int list_experiments(lua_State *L)

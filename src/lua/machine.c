@@ -19,7 +19,7 @@ static const char *const outcome_names[] = {
 mj_lua_machine *mj_lua_check_machine(lua_State *L, int index)
 {
     mj_lua_machine *machine = luaL_checkudata(L, index, MACHINE);
-    if (!machine->vm) luaL_error(L, "the VM is closed");
+    if (!machine->vm) mj_lua_fail(L, "the VM is closed");
     return machine;
 }
 
@@ -36,14 +36,54 @@ void mj_lua_add_methods(lua_State *L, const luaL_Reg *methods)
     lua_pop(L, 2);
 }
 
+void mj_lua_push_method(lua_State *L, int machine, const char *name)
+{
+    lua_getiuservalue(L, machine, MJ_LUA_OWNER);
+    lua_getfield(L, -1, name);
+    lua_insert(L, -2);
+}
+
+static int return_all(lua_State *L, int status, lua_KContext context)
+{
+    return lua_gettop(L);
+}
+
+int mj_lua_delegate(lua_State *L, const char *method)
+{
+    lua_getiuservalue(L, 1, 1);
+    mj_lua_push_method(L, -1, method);
+    lua_remove(L, -3);
+    lua_rotate(L, 1, 2);
+    lua_callk(L, lua_gettop(L) - 1, LUA_MULTRET, 0, return_all);
+    return lua_gettop(L);
+}
+
+static void push_weak_table(lua_State *L)
+{
+    lua_newtable(L);
+    lua_newtable(L);
+    mj_lua_set_string(L, "__mode", "v");
+    lua_setmetatable(L, -2);
+}
+
+static int machine_set_owner(lua_State *L)
+{
+    mj_lua_check_machine(L, 1);
+    lua_settop(L, 2);
+    lua_setiuservalue(L, 1, MJ_LUA_OWNER);
+    return 0;
+}
+
 static int open_machine(lua_State *L)
 {
     if (lua_gc(L, LUA_GCISRUNNING) == 1) lua_gc(L, LUA_GCSTEP, MACHINE_KILOBYTES);
     mj_config config;
     mj_lua_check_config(L, 1, &config);
-    mj_lua_machine *machine = lua_newuserdatauv(L, sizeof *machine, 1);
+    mj_lua_machine *machine = lua_newuserdatauv(L, sizeof *machine, MJ_LUA_USER_VALUES);
     *machine = (mj_lua_machine){0};
     luaL_setmetatable(L, MACHINE);
+    push_weak_table(L);
+    lua_setiuservalue(L, -2, MJ_LUA_HANDLES);
     mj_error error = {0};
     machine->vm = mj_open(&config, &error);
     if (machine->vm) return 1;
@@ -125,18 +165,13 @@ void mj_lua_open_machine(lua_State *L)
     static const luaL_Reg functions[] = {{"open", open_machine}, {NULL, NULL}};
     static const luaL_Reg metamethods[] = {{"__gc", machine_close}, {"__close", machine_close}, {NULL, NULL}};
     static const luaL_Reg methods[] = {
-        {"close", machine_close},
-        {"launch", machine_launch},
-        {"input", machine_input},
-        {"set_alarm", machine_set_alarm},
-        {"result", machine_result},
-        {"memory", machine_memory},
-        {NULL, NULL},
+        {"close", machine_close},         {"set_owner", machine_set_owner},
+        {"launch", machine_launch},       {"input", machine_input},
+        {"set_alarm", machine_set_alarm}, {"result", machine_result},
+        {"memory", machine_memory},       {NULL, NULL},
     };
     luaL_setfuncs(L, functions, 0);
-    luaL_newmetatable(L, MACHINE);
-    luaL_setfuncs(L, metamethods, 0);
-    lua_pop(L, 1);
+    mj_lua_add_type(L, MACHINE, metamethods);
     mj_lua_add_methods(L, methods);
 
     lua_createtable(L, MJ_AREA_COUNT, 0);

@@ -40,16 +40,26 @@ typedef struct {
     int32_t first; /* of the places so far */
 } places;
 
+static bool starts_handler(const mj_code *code, uint32_t pc)
+{
+    for (uint32_t i = 0; i < code->handler_count; i++)
+        if (code->handlers[i].target == pc) return true;
+    return false;
+}
+
 /* A line may have several starts. Those of a `for` or of a call that spans lines are parts of one pass
- * through it, and only the first counts. Those of a `finally` are copies, which begin alike. */
+ * through it, and only the first counts. Those of a `finally` are copies, which begin alike or as a handler.
+ */
 static bool starts_pass(const places *walk, int32_t previous)
 {
     const mj_code *code = walk->method->code;
     int line = walk->filter->line;
     if (!mj_code_starts_line(code, (uint32_t)walk->pc) || mj_code_line(code, (uint32_t)walk->pc) != line)
         return false;
-    return walk->first == NOWHERE || (code->bytes[walk->pc] == code->bytes[walk->first] &&
-                                      mj_code_line(code, (uint32_t)previous) != line);
+    if (walk->first == NOWHERE) return true;
+    bool is_copy =
+        code->bytes[walk->pc] == code->bytes[walk->first] || starts_handler(code, (uint32_t)walk->pc);
+    return is_copy && mj_code_line(code, (uint32_t)previous) != line;
 }
 
 static bool next_place(places *walk)

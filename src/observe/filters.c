@@ -31,6 +31,11 @@ static bool allows(const char *glob, const char *text)
     return !glob || (text && mj_glob_matches(glob, text));
 }
 
+static bool allows_object(const mj_tracked *wanted, mj_ref object)
+{
+    return !wanted || (object && object == mj_tracked_object(wanted));
+}
+
 static bool allows_name_of(const char *glob, const mj_class *cls)
 {
     return !glob || mj_glob_matches(glob, mj_class_binary_name(cls));
@@ -84,7 +89,9 @@ bool mj_hook_passes(mj_hook *hook, const mj_event *event)
 {
     const mj_filter *filter = &hook->filter;
     if (event->size < filter->min_size || (filter->max_size && event->size > filter->max_size)) return false;
-    if (hook->object && (!event->object || *event->object != mj_tracked_object(hook->object))) return false;
+    if (!allows_object(hook->object, event->object ? *event->object : 0) ||
+        !allows_object(hook->value, event->new_value.type == 'L' ? event->new_value.ref : 0))
+        return false;
     if (filter->thread && !allows(filter->thread, mj_thread_name(event->thread))) return false;
     if (event->kind == MJ_EVENT_BREAKPOINT) return passes_breakpoint(hook, event->thread);
     return allows(filter->field, event->field ? event->field->name->text : NULL) &&

@@ -50,6 +50,7 @@ uint64_t mj_hook_add(mj_vm *vm, const mj_filter *filter)
     for (int i = 0; i < TEXT_COUNT; i++)
         if (*texts[i]) *texts[i] = mj_pool_copy_string(&vm->pool, *texts[i]);
     if (filter->object) hook->object = mj_track(vm, filter->object);
+    if (filter->value) hook->value = mj_track(vm, filter->value);
     MJ_VEC_PUSH(&vm->pool, &vm->observer->hooks[filter->kind], hook);
     notice_change(vm, filter->kind);
     return hook->number;
@@ -76,6 +77,7 @@ void mj_hook_remove(mj_vm *vm, uint64_t hook)
     for (int i = 0; i < TEXT_COUNT; i++)
         if (*texts[i]) mj_pool_free(&vm->pool, *texts[i], strlen(*texts[i]) + 1);
     if (removed->object) mj_untrack(removed->object);
+    if (removed->value) mj_untrack(removed->value);
     mj_pool_free(&vm->pool, removed, sizeof *removed);
     notice_change(vm, kind);
 }

@@ -62,15 +62,29 @@ void mj_plan_failures(mj_vm *vm, mj_area area, uint64_t after, uint64_t times)
 {
     vm->ledger.faults[area] = (mj_fault){after, times};
     if (area == MJ_AREA_HEAP) mj_heap_notice_watchers(vm);
-    if (area == MJ_AREA_DIRECT) mj_marks_refresh(vm);
+    if (area == MJ_AREA_DIRECT || area == MJ_AREA_STACK) mj_marks_refresh(vm);
 }
 
-bool mj_method_reserves_direct(const mj_method *method)
+static bool is_call(const mj_bytecode *bytecode)
 {
-    return mj_known_method_is(method, MJ_METHOD_Bits_reserveMemory);
+    return bytecode->opcode >= JVM_OPC_invokevirtual && bytecode->opcode <= JVM_OPC_invokedynamic;
 }
 
-bool mj_direct_request(mj_thread *t)
+bool mj_requests_mark(mj_method *method, uint8_t *marks)
+{
+    const mj_fault *faults = mj_vm_of(method)->ledger.faults;
+    bool reserves = faults[MJ_AREA_DIRECT].times && mj_known_method_is(method, MJ_METHOD_Bits_reserveMemory);
+    if (reserves && marks) marks[0] |= MJ_MARK_REQUEST;
+    if (!faults[MJ_AREA_STACK].times) return reserves;
+    mj_bytecode bytecode;
+    for (uint32_t pc = 0; marks && pc < method->code->length; pc = bytecode.next) {
+        mj_bytecode_decode(method->code, pc, &bytecode);
+        if (is_call(&bytecode)) marks[pc] |= MJ_MARK_REQUEST;
+    }
+    return true;
+}
+
+static bool request_direct(mj_thread *t)
 {
     if (!mj_ledger_refuses(t->vm, MJ_AREA_DIRECT)) return true;
     int64_t size = mj_frame_locals(t->frame)[0].j;
@@ -81,4 +95,10 @@ bool mj_direct_request(mj_thread *t)
              ", limit: %" PRIu64 ")",
              size, MJ_VALUE(int64_t, reserved, AtomicLong_value), limit_now(t->vm, MJ_LIMIT_DIRECT));
     return mj_shortage(t, MJ_AREA_DIRECT, (uint64_t)size, message);
+}
+
+bool mj_request_count(mj_thread *t, const mj_bytecode *bytecode)
+{
+    if (!is_call(bytecode)) return request_direct(t);
+    return !mj_ledger_refuses(t->vm, MJ_AREA_STACK) || mj_stack_overflow(t);
 }

@@ -99,8 +99,7 @@ static bool mark_hook(mj_hook *hook, mj_method *method, uint8_t *marks)
 static bool mark_all(mj_method *method, uint8_t *marks)
 {
     mj_vm *vm = mj_vm_of(method);
-    bool is_needed = vm->ledger.faults[MJ_AREA_DIRECT].times && mj_method_reserves_direct(method);
-    if (is_needed && marks) marks[0] |= MJ_MARK_REQUEST;
+    bool is_needed = mj_requests_mark(method, marks);
     for (size_t i = 0; i < MJ_COUNT(probed_kinds); i++)
         MJ_VEC_EACH (hook, &vm->observer->hooks[probed_kinds[i]])
             is_needed |= mark_hook(*hook, method, marks);

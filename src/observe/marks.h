@@ -5,6 +5,7 @@
 #ifndef MJ_OBSERVE_MARKS_H
 #define MJ_OBSERVE_MARKS_H
 
+#include "classfile/bytecode.h"
 #include "observe/observer.h"
 
 enum {
@@ -15,7 +16,7 @@ enum {
     MJ_MARK_ARRAY = 1 << 4,
     MJ_MARK_EXIT = 1 << 5,
     MJ_MARK_RESTART = 1 << 6, /* it may jump to pc 0, which is then not an entry */
-    MJ_MARK_REQUEST = 1 << 7, /* for direct memory, while a failure of that is planned */
+    MJ_MARK_REQUEST = 1 << 7, /* for direct memory or for stack, while a failure of that is planned */
 };
 
 typedef struct mj_watches {
@@ -45,6 +46,11 @@ bool mj_breakpoint_mark(const mj_filter *filter, mj_method *method, uint8_t *mar
 
 bool mj_breakpoint_is_at(const mj_filter *filter, mj_method *method, uint32_t pc);
 
+/* ---- probe.c ---- */
+
+/* What a frame in a probe is about to return, if it is. */
+mj_value mj_frame_result(mj_frame *frame);
+
 /* ---- steps.c ---- */
 
 /* Whether the step could end in a call of the method that has not begun yet. */
@@ -58,9 +64,10 @@ void mj_step_check(mj_thread *t);
 
 /* ---- limits.c ---- */
 
-bool mj_method_reserves_direct(const mj_method *method);
+/* Whether the method makes a request that is planned to fail. Each gets its mark, unless `marks` is NULL. */
+bool mj_requests_mark(mj_method *method, uint8_t *marks);
 
-/* Counts a request for direct memory, and throws if it is one that should fail. */
-bool mj_direct_request(mj_thread *t);
+/* Counts the request of a marked instruction, and throws if it is one that should fail. */
+bool mj_request_count(mj_thread *t, const mj_bytecode *bytecode);
 
 #endif

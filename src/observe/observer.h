@@ -14,8 +14,8 @@
 
 typedef struct mj_hook {
     uint64_t number;
-    mj_filter filter;   /* with its own copies of the text */
-    mj_tracked *object; /* the filter's */
+    mj_filter filter;           /* with its own copies of the text */
+    mj_tracked *object, *value; /* the filter's */
     bool is_bound;
 
     /* A breakpoint's last answer, since a hot one is asked the same again and again. */
@@ -31,7 +31,10 @@ typedef struct mj_stepping {
     uint64_t thread_id;
     const mj_frame *frame; /* where it began, or the caller that it has returned to */
     int32_t pc, line;
-    const mj_method *entry;
+    int32_t latest_pc, jumps_back; /* in that frame */
+    const mj_method *method;       /* that it began in, or is to enter */
+    mj_value result;               /* of the frame that it has stepped out of, as of this epoch: */
+    uint64_t result_at;
 } mj_stepping;
 
 typedef struct mj_observer {

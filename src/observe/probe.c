@@ -84,12 +84,12 @@ static void raise_array_write(mj_thread *t, uint8_t opcode)
                             .new_value = mj_value_of_slot(*value, cls->component->letter)});
 }
 
-static void raise_return(mj_thread *t)
+mj_value mj_frame_result(mj_frame *frame)
 {
-    char result = t->frame->method->result;
-    mj_event event = {.kind = MJ_EVENT_EXIT};
-    if (result != 'V') event.value = mj_value_of_slot(operands_end(t->frame)[-mj_type_slots(result)], result);
-    raise_in_method(t, event);
+    char result = frame->method->result;
+    uint8_t opcode = frame->method->code->bytes[mj_frame_pc(frame)];
+    if (opcode < JVM_OPC_ireturn || opcode > JVM_OPC_areturn) return (mj_value){0};
+    return mj_value_of_slot(operands_end(frame)[-mj_type_slots(result)], result);
 }
 
 /* The events that tell what the instruction is about to do. */
@@ -105,10 +105,12 @@ static bool raise_effects(mj_thread *t, uint32_t pc)
         raise_in_method(t, (mj_event){.kind = MJ_EVENT_INSTRUCTION,
                                       .message = mj_bytecode_name(method->code->bytes[pc])});
     uint8_t marks = marks_at(observer, method, pc);
+    if (marks & MJ_MARK_REQUEST && !mj_request_count(t, &bytecode)) return false;
     if (marks & MJ_MARK_FIELD) return raise_field(t, &bytecode);
     if (marks & MJ_MARK_ARRAY) raise_array_write(t, bytecode.opcode);
-    if (marks & MJ_MARK_EXIT) raise_return(t);
-    return !(marks & MJ_MARK_REQUEST) || mj_direct_request(t);
+    if (marks & MJ_MARK_EXIT)
+        raise_in_method(t, (mj_event){.kind = MJ_EVENT_EXIT, .value = mj_frame_result(t->frame)});
+    return true;
 }
 
 static bool raise_events(mj_thread *t, uint32_t pc)

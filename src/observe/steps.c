@@ -8,7 +8,7 @@
 
 static bool may_stop_in(const mj_stepping *step, const mj_method *method)
 {
-    if (step->kind == MJ_STEP_ENTRY) return method == step->entry;
+    if (step->kind == MJ_STEP_ENTRY) return method == step->method;
     return step->enters_jdk || !mj_class_is_jdk(method->holder);
 }
 
@@ -34,7 +34,8 @@ void mj_step(mj_vm *vm, mj_thread *t, mj_step_kind kind, bool enters_jdk)
         step->thread_id = t->id;
         if (mj_place_top(t, &place)) {
             step->frame = place.frame;
-            step->pc = place.pc;
+            step->method = place.method;
+            step->pc = step->latest_pc = place.pc;
             step->line = mj_method_line(place.method, place.pc);
         } else if (kind > MJ_STEP_INTO) {
             step->kind = MJ_STEP_INTO; /* it has no frame yet */
@@ -46,18 +47,19 @@ void mj_step(mj_vm *vm, mj_thread *t, mj_step_kind kind, bool enters_jdk)
 void mj_step_to_entry(mj_vm *vm, mj_thread *t, const mj_method *method)
 {
     mj_stepping *step = &vm->observer->step;
-    *step =
-        (mj_stepping){.kind = MJ_STEP_ENTRY, .number = step->number + 1, .thread_id = t->id, .entry = method};
+    *step = (mj_stepping){
+        .kind = MJ_STEP_ENTRY, .number = step->number + 1, .thread_id = t->id, .method = method};
     mj_marks_refresh(vm);
 }
 
-/* A loop that is all on one line comes to a new line each time round. */
+/* A loop that is all on one line comes to a new line each time round. One jump back is no round yet: the
+ * head of a `for` goes from its update to its test. */
 static bool is_at_new_line(mj_stepping *step, mj_method *method, int32_t pc)
 {
-    bool went_back = pc <= step->pc;
-    step->pc = pc;
+    step->jumps_back += pc <= step->latest_pc;
+    step->latest_pc = pc;
     int line = mj_method_line(method, pc);
-    return line >= 0 && (line != step->line || went_back);
+    return line >= 0 && (line != step->line || pc == step->pc || step->jumps_back > 1);
 }
 
 static bool has_arrived(mj_stepping *step, const mj_frame *frame)
@@ -77,7 +79,14 @@ static bool has_arrived(mj_stepping *step, const mj_frame *frame)
 void mj_step_check(mj_thread *t)
 {
     mj_stepping *step = &t->vm->observer->step;
-    if (step->thread_id != t->id || !has_arrived(step, t->frame)) return;
+    if (step->thread_id != t->id) return;
+    if (step->kind == MJ_STEP_OUT && t->frame == step->frame && t->frame->method == step->method) {
+        step->result = mj_frame_result(t->frame);
+        step->result_at = mj_observer_epoch(t->vm);
+    }
+    if (!has_arrived(step, t->frame)) return;
     step->kind = MJ_STEP_NONE;
-    mj_scheduler_return(t, &(mj_event){.kind = MJ_EVENT_STEP, .thread = t});
+    mj_event event = {.kind = MJ_EVENT_STEP, .thread = t};
+    if (step->result.type != 'L' || step->result_at == mj_observer_epoch(t->vm)) event.value = step->result;
+    mj_scheduler_return(t, &event);
 }

@@ -15,10 +15,21 @@ local PARTS = {
   (require "moonjar.vm.streams"),
   (require "moonjar.vm.program"),
   (require "moonjar.vm.shortage"),
+  (require "moonjar.vm.stopping"),
+  (require "moonjar.vm.hooks"),
+  (require "moonjar.vm.classes"),
+  (require "moonjar.vm.objects"),
+  (require "moonjar.vm.calls"),
+  (require "moonjar.vm.limits"),
 }
 
 ---@class moonjar.Stop
 ---@field reason string
+---@field frame? moonjar.Frame the innermost of the thread that stopped
+---@field thread? string its name
+---@field event? moonjar.Event
+---@field hook? moonjar.Hook that asked for the stop
+---@field value? any after `finish`, what the method returned
 ---@field result? moonjar.Result at the end
 
 ---@alias moonjar.Listener fun(event: moonjar.Event): moonjar.Stop?
@@ -27,6 +38,9 @@ local PARTS = {
 ---@field machine? moonjar.Machine nil once closed
 ---@field plan moonjar.Plan what it was opened with
 ---@field listeners table<string, moonjar.Listener[]> a list is replaced and never changed, as it may be in use
+---@field event? moonjar.Event that it is stopped at
+---@field stop? moonjar.Stop the latest
+---@field errands integer how many are open
 local Vm = {}
 Vm.__index = Vm
 Vm.__name = "moonjar.Vm"
@@ -49,7 +63,8 @@ end
 function Vm.open(plan, options)
   local machine, problem = core.open(plan.config)
   if not machine then return nil, problem end
-  local vm = setmetatable({ machine = machine, plan = plan, listeners = {} }, Vm)
+  local vm = setmetatable({ machine = machine, plan = plan, listeners = {}, errands = 0 }, Vm)
+  machine:set_owner(vm)
   for _, part in ipairs(PARTS) do
     if part.attach then part.attach(vm, options) end
   end
@@ -85,24 +100,54 @@ end
 
 local NONE = {}
 
----Runs Java until a listener returns a stop, an interrupt comes or the run ends. Every listener hears an event, and
----the first stop counts. A listener may raise an error, yield or resume the VM itself.
+---Runs Java to the next event, and gives that to every listener and then to every hook that it passed. Any of them may
+---raise an error, yield or resume the VM itself.
+---@return moonjar.Event
+---@return moonjar.Stop? stop the first that was asked for
+function Vm:dispatch()
+  local event, first_hook, other_hooks = (self.machine or self:open_machine()):resume()
+  local listeners, stop = self.listeners[event.event] or NONE, nil
+  self.event = event
+  for i = 1, #listeners do
+    local wanted = listeners[i](event)
+    stop = stop or wanted
+  end
+  if not first_hook then return event, stop end
+  local wanted = self:run_hook(first_hook, event)
+  stop = stop or wanted
+  for i = 1, other_hooks and #other_hooks or 0 do
+    wanted = self:run_hook(other_hooks[i], event)
+    stop = stop or wanted
+  end
+  return event, stop
+end
+
+---@param vm moonjar.Vm
+---@param stop moonjar.Stop
+---@param event moonjar.Event
 ---@return moonjar.Stop
-function Vm:resume()
+local function complete(vm, stop, event)
+  stop.event, vm.stop = stop.event or event, stop
+  if stop.reason == "step" then stop.value = stop.event.value end
+  if not stop.result then stop.frame, stop.thread = vm:open_machine():top(event.thread_id) end
+  return stop
+end
+
+---Runs Java until a listener or a hook asks for a stop, an interrupt comes or the run ends.
+---@param pending? fun(): moonjar.Stop? asked after each event
+---@return moonjar.Stop
+function Vm:resume(pending)
   while true do
-    local event = self:open_machine():resume()
-    local kind, stop = event.event, nil
-    local listeners = self.listeners[kind] or NONE
-    for i = 1, #listeners do
-      local wanted = listeners[i](event)
-      stop = stop or wanted
-    end
+    local event, stop = self:dispatch()
+    local kind = event.event
     if kind == "end" then
       local result = self:result()
-      return { reason = result.outcome, result = result }
+      stop = { reason = result.outcome, result = result }
+    elseif kind == "interrupt" or kind == "stall" then
+      stop = stop or { reason = kind == "stall" and "deadlock" or kind }
     end
-    if stop then return stop end
-    if kind == "interrupt" then return { reason = "interrupt" } end
+    stop = stop or pending and pending()
+    if stop then return complete(self, stop, event) end
   end
 end
 
@@ -126,6 +171,7 @@ end
 function Vm:close()
   local machine = self.machine
   if not machine then return end
+  self:warn_of_unbound()
   self.machine, self.listeners = nil, {}
   machine:close()
   self:close_streams()

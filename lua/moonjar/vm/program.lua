@@ -54,10 +54,10 @@ function Vm:run(main, ...)
   end
 end
 
----@param vm moonjar.Vm
----@return string hint at the compiled class that a missing main class was meant to be
-local function suggest_main(vm)
-  local classes, wanted, names = vm.plan.sources and vm.plan.classpath[1], vm.program.name, {}
+---@param wanted string
+---@return string hint at the compiled class that a missing one was meant to be
+function Vm:suggest_class(wanted)
+  local classes, names = self.plan.sources and self.plan.classpath[1], {}
   for i, file in ipairs(classes and require "pl.dir".getallfiles(classes, "*.class") or {}) do
     names[i] = file:sub(#classes + 2):gsub("%.class$", ""):gsub("/", ".")
     if names[i]:match "[^.]*$" == wanted then return ("; did you mean %s?"):format(names[i]) end
@@ -70,7 +70,7 @@ end
 ---@return string? complaint the launcher's, if there is one
 local function find_complaint(vm, said)
   local missing = said:match "Error: (Could not find or load main class [^\n]*)\nCaused by: [%w.]*ClassNotFound"
-  if missing then return missing .. suggest_main(vm) end
+  if missing then return missing .. vm:suggest_class(vm.program.name) end
   return ("\n" .. said):match "\nError: (.*)" or said:match "no main manifest attribute.*"
 end
 

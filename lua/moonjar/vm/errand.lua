@@ -1,0 +1,117 @@
+-- Work that Lua has Java do, on a thread that is kept for it. What an errand makes stays alive until it is closed.
+local caller = require "moonjar.caller"
+local throwable = require "moonjar.vm.throwable"
+
+-- At these no thread is in the middle of something that the script is looking at. A thread that is writing or reading
+-- also holds its stream's lock, which a call may need.
+local NO_THREAD_STOPPED = { idle = true, alarm = true, ["end"] = true, output = true, input = true }
+
+---@class moonjar.Errand
+---@field vm moonjar.Vm
+---@field machine moonjar.Machine
+---@field errand lightuserdata
+---@field thread_id integer
+---@field outer? moonjar.Event the event that the VM was stopped at
+---@field freeze? boolean whether an unfinished task should never run again
+local Errand = {}
+Errand.__index = Errand
+
+---@param vm moonjar.Vm
+---@param company "all"|"cleaners"|"none" which other threads run meanwhile; the stopped one never does
+---@return moonjar.Errand
+function Errand.open(vm, company)
+  vm:boot()
+  local machine, outer = vm:open_machine(), vm.event
+  local stopped = outer and not NO_THREAD_STOPPED[outer.event] and outer.thread_id or nil
+  local errand, thread_id = machine:open_errand(stopped, company)
+  vm.errands = vm.errands + 1
+  return setmetatable({ vm = vm, machine = machine, errand = errand, thread_id = thread_id, outer = outer }, Errand)
+end
+
+function Errand:__close()
+  local vm = self.vm
+  vm.errands, vm.event = vm.errands - 1, self.outer
+  if vm.machine then self.machine:close_errand(self.errand, self.freeze) end
+end
+
+---@param object moonjar.Handle
+function Errand:keep(object)
+  self.machine:keep(self.errand, object)
+end
+
+---Raises the error for a task that cannot finish.
+---@param outcome string
+---@param message string
+function Errand:give_up(outcome, message)
+  local stack = self.machine:stack(self.thread_id)
+  error(throwable.raised { class = outcome, outcome = outcome, message = message, stack = stack }, 0)
+end
+
+---@return string why nothing can run
+function Errand:explain_stall()
+  for _, thread in ipairs(self.machine:threads()) do
+    if thread.id == self.thread_id and thread.owner then
+      return ('deadlock: the call waits for %s, which the thread "%s" holds'):format(thread.waits_for, thread.owner)
+    end
+  end
+  return "deadlock: the call waits, and no thread that could wake it can run"
+end
+
+---Gives the next event to its listeners, and passes any stop.
+---@return moonjar.Event
+function Errand:dispatch()
+  local event = self.vm:dispatch()
+  local kind = event.event
+  if kind == "interrupt" then
+    self.freeze = true
+    caller.raise "interrupted"
+  elseif kind == "stall" then
+    self:give_up("deadlock", self:explain_stall())
+  elseif kind == "end" and event.thread_id == self.thread_id then
+    if event.message == "budget" then self:give_up("budget", "the budget was spent during the call") end
+    self:give_up("exit", "the call made the program exit")
+  end
+  return event
+end
+
+---An mj_task.
+---@class moonjar.Task
+---@field kind "load"|"initialise"|"string"|"array"|"instance"|"invoke"|"define"|"minor"|"full"|"soft"
+---@field class? moonjar.Handle
+---@field method? integer its position in the class
+---@field text? string
+---@field types? string a letter for each value
+---@field values? any[]
+---@field exempt? boolean it only prepares arguments
+
+---The task that loads a class.
+---@param name string
+---@param loader? moonjar.Handle
+---@return moonjar.Task
+function Errand.loading(name, loader)
+  return { kind = "load", text = name, types = "L", values = { loader }, exempt = true }
+end
+
+---@param task moonjar.Task
+---@return boolean returned
+---@return any value what it returned or threw; a String that an exempt task makes is a handle
+function Errand:try(task)
+  local machine, errand = self.machine, self.errand
+  machine:start_task(errand, task)
+  while true do
+    self:dispatch()
+    local state, value = machine:errand_state(errand, task.exempt)
+    if state ~= "busy" then return state == "returned", value end
+  end
+end
+
+---Runs a task, and raises what it throws as a Lua error.
+---@param task moonjar.Task
+---@return any
+function Errand:run(task)
+  local returned, value = self:try(task)
+  if returned then return value end
+  error(throwable.raised(throwable.describe(self.machine, value), value), 0)
+end
+
+return Errand

@@ -1,0 +1,161 @@
+local assert = require "moonjar.assert"
+local moonjar = require "moonjar"
+local tablex = require "pl.tablex"
+
+local JAVA = [[
+  import java.nio.ByteBuffer;
+  import java.util.*;
+  public class Busy {
+    static class Node { Node next; long weight; }
+    static class Leaf extends Node {}
+    static class Late { static int count = 5; }
+    static int add(int a, int b) { return a + b; }
+    static void fail() { throw new IllegalStateException("no"); }
+    public static void main(String[] args) throws Exception {
+      Node first = new Node(), second = new Leaf();
+      first.next = second;
+      second.weight = add(2, 3) + Late.count++;
+      double[] numbers = new double[200_000];
+      numbers[7] = 1.5;
+      try { Busy.class.getDeclaredMethod("fail").invoke(null); } catch (Exception e) {}
+      Thread helper = new Thread(() -> add(1, 1), "helper");
+      helper.start();
+      helper.join();
+      ByteBuffer.allocateDirect(12345);
+      System.gc();
+      Map<Object, String> map = new HashMap<>();
+      for (int i = 0; i < 20; i++) map.put(new Object(), "v" + i);
+      System.out.print(map.values());
+    }
+  }]]
+
+local function open(options)
+  return moonjar.new(tablex.union({ java = JAVA, heap = "16m" }, options or {}))
+end
+
+---What `read` makes of each event from the top of main on.
+local function collect(event, filter, read)
+  local vm <close>, seen = open(), {}
+  vm:start "Busy"
+  vm:on(event, filter, function(e) seen[#seen + 1] = read(e) end)
+  assert.completes(vm:run())
+  return seen
+end
+
+local function parts(...)
+  local keys = { ... }
+  return function(e)
+    return table.concat(tablex.imap(function(key) return tostring(e[key]) end, keys), " ")
+  end
+end
+
+describe("an event", function()
+  for _, case in ipairs {
+    { "alloc", { class = "Busy$*" }, parts("class", "size", "frame", "thread"),
+      { "Busy$Node 24 Busy.main:10 main", "Busy$Leaf 24 Busy.main:10 main" } },
+    { "alloc", { class = "Busy$Node", subclasses = true }, parts "object", { "<Busy$Node>", "<Busy$Leaf>" } },
+    { "alloc", { min_size = "1m" }, parts("class", "size"), { "[D 1600016" } },
+    { "alloc", { class = "double[]", within = "Busy" }, parts "object", { "<[D of length 200000>" } },
+    { "class_load", { class = "Busy$L*" }, parts "object", { "<class Busy$Late>" } },
+    { "enter", { class = "Busy", method = "add" }, function(e) return e.frame.locals.a end, { 2, 1 } },
+    { "enter", { class = "Busy", thread = "help*" }, parts "method", { "lambda$main$0", "add" } },
+    { "exit", { class = "Busy", thread = "main" }, parts("method", "value", "object"),
+      { "add 5 nil", "fail nil <java.lang.IllegalStateException>", "main nil nil" } },
+    { "instruction", { class = "Busy", method = "add", thread = "main" }, parts "opcode",
+      { "iload_0", "iload_1", "iadd", "ireturn" } },
+    { "field_write", { class = "Busy$Node" }, parts("field", "object", "old", "new"),
+      { "next <Busy$Node> nil <Busy$Leaf>", "weight <Busy$Leaf> 0 10" } },
+    { "field_write", { class = "Busy*", field = "count" }, parts("class", "old", "new"),
+      { "Busy$Late 0 5", "Busy$Late 5 6" } },
+    { "field_read", { class = "Busy$Late" }, parts("field", "value"), { "count 5" } },
+    { "array_write", { class = "[D" }, parts("index", "old", "new", "frame"), { "7 0.0 1.5 Busy.main:14" } },
+    { "throw", { class = "*.IllegalState*" }, parts("message", "frame", "caught"), { "no Busy.fail:8 true" } },
+    { "thread_start", { thread = "helper" }, parts "class", { "java.lang.Thread" } },
+    { "thread_end", {}, parts "thread", { "helper", "main" } },
+    { "native_alloc", { min_size = 12345, max_size = 12345 }, parts "size", { "12345" } },
+    { "gc_start", {}, parts("kind", "cause"), { "full System.gc()" } },
+    { "gc_end", {}, function(e) return e.after < e.before end, { true } },
+  } do
+    local event, filter, read, expected = table.unpack(case)
+    it(("%s tells %s"):format(event, expected[1]), function()
+      assert.same(expected, collect(event, filter, read))
+    end)
+  end
+
+  it("can be asked for about one object or one value", function()
+    local vm <close>, seen = open(), {}
+    vm:start "Busy"
+    local locals = vm:next().frame.locals
+    vm:on("field_write", { object = locals.second }, function(e) seen[#seen + 1] = "to " .. e.field end)
+    vm:on("field_write", { value = locals.second }, function(e) seen[#seen + 1] = "of " .. e.field end)
+    vm:gc()
+    vm:run()
+    assert.same({ "of next", "to weight" }, seen)
+  end)
+
+  it("stops when a handler returns true, after every handler has heard it", function()
+    local vm <close>, heard = open(), false
+    vm:start "Busy"
+    vm:on("alloc", { class = "[D" }, function() return true end)
+    vm:on("alloc", { min_size = "1m" }, function() heard = true end)
+    local stop = vm:continue()
+    assert.same({ "event", "[D", 13, true }, { stop.reason, stop.event.class, stop.frame.line, heard })
+    assert.equal(14, vm:next().frame.line)
+  end)
+
+  it("leaves the VM usable when a handler raises or yields", function()
+    local vm <close> = open()
+    vm:on("enter", { class = "Busy", method = "add" }, function(e)
+      if e.thread == "main" then error "mistake" end
+      coroutine.yield(e.thread)
+    end)
+    assert.error_matches(function() vm:run "Busy" end, "mistake")
+    local run = coroutine.wrap(function() return vm:run() end)
+    assert.equal("helper", run())
+    assert.completes(run())
+  end)
+
+  it("is refused when it is unknown, or its filter is", function()
+    local vm <close> = open()
+    assert.error_matches(function() vm:on("aloc", print) end, 'there is no event "aloc"; did you mean alloc')
+    assert.error_matches(function() vm:on("alloc", { clas = "x" }, print) end, "did you mean class")
+    assert.error_matches(function() vm:on("gc_end", { field = "x" }, print) end, 'gc_end takes no "field"')
+    assert.error_matches(function() vm:on("alloc", { min_size = "1x" }, print) end, "is not a size")
+    assert.error_matches(function() vm:on("alloc", {}) end, "expected a function")
+    vm:close()
+    assert.error_matches(function() vm:on("alloc", print) end, "the VM is closed")
+  end)
+end)
+
+describe("looking", function()
+  local function summary(result)
+    return { result.ticks, result.fingerprint, result.stdout }
+  end
+
+  local function look(e)
+    local frame = e.frame
+    if not frame then return end
+    for _ in pairs(frame.locals) do end
+    return frame.operands and frame.caller and false
+  end
+
+  for _, seed in ipairs { 0, 7 } do
+    it(("changes nothing, with seed %d"):format(seed), function()
+      local plain <close> = open { seed = seed }
+      local vm <close> = open { seed = seed }
+      for event in ("alloc gc_start gc_end class_load native_alloc native_free thread_start thread_end throw"):gmatch "%S+" do
+        vm:on(event, look)
+      end
+      for event in ("enter exit instruction field_read field_write array_write"):gmatch "%S+" do
+        vm:on(event, { within = "Busy*" }, look)
+        vm:on(event, { thread = "helper" }, look)
+      end
+      vm:start "Busy"
+      repeat
+        vm:threads()
+        local stop = vm:step()
+      until stop.result
+      assert.same(summary(plain:run "Busy"), summary(vm:result()))
+    end)
+  end
+end)

@@ -1,0 +1,144 @@
+local assert = require "moonjar.assert"
+local moonjar = require "moonjar"
+local tablex = require "pl.tablex"
+
+local JAVA = [[
+  import java.nio.ByteBuffer;
+  import java.util.*;
+  public class Take {
+    static final List<Object> kept = new ArrayList<>(1000);
+    static sun.misc.Unsafe unsafe() throws Exception {
+      java.lang.reflect.Field field = sun.misc.Unsafe.class.getDeclaredField("theUnsafe");
+      field.setAccessible(true);
+      return (sun.misc.Unsafe) field.get(null);
+    }
+    static sun.misc.Unsafe unsafe;
+    static byte[] code;
+    static class Small {}
+    static class Loader extends ClassLoader { Object define() { return defineClass(null, code, 0, code.length); } }
+    static void prepare() throws Exception {
+      unsafe = unsafe();
+      code = Take.class.getResourceAsStream("Take$Small.class").readAllBytes();
+    }
+    static void heap() { kept.add(new byte[100_000]); }
+    static void direct() { kept.add(ByteBuffer.allocateDirect(100_000)); }
+    static void metaspace() { kept.add(new Loader().define()); }
+    static void stack() { Thread.currentThread(); }
+    static void threads() {
+      Thread thread = new Thread(java.util.concurrent.locks.LockSupport::park);
+      thread.setDaemon(true);
+      thread.start();
+    }
+    static void ram() { unsafe.allocateMemory(1 << 20); }
+    static int deeper() { return deeper() + 1; }
+    static Object one(String text, int[] numbers) { return new Object(); }
+    public static void main(String[] args) throws Exception {
+      Thread thread = new Thread(() -> { if (args.length > 0) deeper(); else while (true) heap(); }, "filler");
+      thread.start();
+      thread.join();
+    }
+  }]]
+
+local function open(options)
+  local vm = moonjar.new(tablex.union({ java = JAVA, heap = "16m", stdout = false }, options or {}))
+  vm:call("Take", "prepare")
+  return vm
+end
+
+---The calls that succeed before one fails, and the failure.
+local function until_failure(vm, method)
+  for count = 0, 999 do
+    local ok, problem = pcall(vm.call, vm, "Take", method)
+    if not ok then return count, problem end
+  end
+  error "nothing failed"
+end
+
+describe("result.oom", function()
+  it("has the thread and the stack of the first shortage", function()
+    local vm <close> = open()
+    local oom = vm:run "Take".oom
+    assert.same({ "heap", "filler", "heap", 18 }, { oom.area, oom.thread, oom.stack[1].method, oom.stack[1].line })
+  end)
+
+  it("has the whole of a stack that overflowed", function()
+    local vm <close> = open()
+    local stack = vm:run("Take", "deep").oom.stack
+    assert.is_true(#stack > 5000)
+    assert.same({ "deeper", "run" }, { stack[1].method, stack[#stack].method })
+  end)
+end)
+
+describe("vm:fail", function()
+  for area, method in pairs { heap = "heap", direct = "direct", metaspace = "metaspace", native = "ram", threads = "threads", stack = "stack" } do
+    it(("fails the chosen requests for %s, and no others"):format(area), function()
+      local vm <close> = open()
+      vm:call("Take", method)
+      vm:fail { area = area, after = 3, times = 2 }
+      local count, problem = until_failure(vm, method)
+      assert.same({ 3, area }, { count, vm:result().oom.area })
+      assert.equal(area == "stack" and "java.lang.StackOverflowError" or "java.lang.OutOfMemoryError", problem.class)
+      assert.equal(0, (until_failure(vm, method)))
+      assert.has_no.errors(function() vm:call("Take", method) end)
+    end)
+  end
+
+  it("does not count what vm:call makes of its arguments", function()
+    local vm <close> = open()
+    vm:call("Take", "one", nil, nil)
+    vm:fail { area = "heap", after = 1 }
+    vm:call("Take", "one", "text", { 1 })
+    assert.has_error(function() vm:call("Take", "one", "text", { 1 }) end)
+    assert.equal("one", vm:result().oom.stack[1].method)
+  end)
+
+  it("refuses a bad plan", function()
+    local vm <close> = moonjar.new {}
+    assert.error_matches(function() vm:fail { area = "haep" } end, "did you mean heap")
+    assert.error_matches(function() vm:fail {} end, "needs an area")
+    assert.error_matches(function() vm:fail { area = "heap", after = -1 } end, "after: expected a whole number")
+  end)
+end)
+
+describe("vm:limit", function()
+  for name, case in pairs {
+    heap = { low = "6m", high = "32m", area = "heap" },
+    direct = { low = "1m", high = "4m", area = "direct" },
+    metaspace = { low = "1m", high = "3m", area = "metaspace" },
+    threads = { low = 10, high = 30, area = "threads" },
+    ram = { low = "32m", high = "64m", area = "native" },
+  } do
+    it(("lowers %s, and raising it at the shortage lets the request through"):format(name), function()
+      local vm <close>, raised = open(), 0
+      vm:limit { [name] = case.low }
+      local before = until_failure(vm, name)
+      assert.equal(case.area, vm:result().oom.area)
+      vm:on("oom", function()
+        raised = raised + 1
+        vm:limit { [name] = case.high }
+      end)
+      assert.is_true(until_failure(vm, name) > before and before > 0)
+      assert.equal(2, raised)
+    end)
+  end
+
+  it("below what is in use makes the next request collect and then fail", function()
+    local vm <close>, collections = open(), 0
+    for _ = 1, 80 do vm:call("Take", "heap") end
+    vm:on("gc_end", function() collections = collections + 1 end)
+    vm:limit { heap = "4m" }
+    assert.equal(0, collections)
+    assert.equal(0, (until_failure(vm, "heap")))
+    assert.is_true(collections > 0)
+    vm:call(vm:statics "Take".kept, "clear")
+    vm:call("Take", "heap")
+    assert.is_true(vm:memory().heap.committed <= moonjar.bytes "4m")
+  end)
+
+  it("refuses what it cannot do", function()
+    local vm <close> = moonjar.new {}
+    assert.error_matches(function() vm:limit { heap = "100g" } end, "heap can be at most")
+    assert.error_matches(function() vm:limit { stack = "1m" } end, 'limit takes no "stack"')
+    assert.error_matches(function() vm:limit { heap = "20x" } end, "is not a size")
+  end)
+end)

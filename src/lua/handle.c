@@ -1,0 +1,323 @@
+/* Java values in Lua. An object has one handle at a time, so handles compare with == and can be keys. */
+#include "lua/values.h"
+
+#define HANDLE "moonjar.Handle"
+
+/* Its user value is the machine, which therefore outlives it. */
+typedef struct {
+    mj_lua_machine *machine;
+    mj_tracked *tracked;
+} handle;
+
+void mj_lua_push_handle(lua_State *L, int machine, mj_ref object)
+{
+    if (!object) {
+        lua_pushnil(L);
+        return;
+    }
+    machine = lua_absindex(L, machine);
+    mj_lua_machine *owner = lua_touserdata(L, machine);
+    mj_tracked *tracked = mj_track(owner->vm, object);
+    lua_getiuservalue(L, machine, MJ_LUA_HANDLES);
+    if (lua_rawgetp(L, -1, tracked) != LUA_TNIL) {
+        mj_untrack(tracked);
+    } else {
+        lua_pop(L, 1);
+        *(handle *)lua_newuserdatauv(L, sizeof(handle), 1) = (handle){owner, tracked};
+        luaL_setmetatable(L, HANDLE);
+        lua_pushvalue(L, machine);
+        lua_setiuservalue(L, -2, 1);
+        lua_pushvalue(L, -1);
+        lua_rawsetp(L, -3, tracked);
+    }
+    lua_remove(L, -2);
+}
+
+void mj_lua_push_value(lua_State *L, int machine, mj_value value, bool as_handle)
+{
+    size_t length;
+    const char *text;
+    switch (value.type) {
+    case 0: lua_pushnil(L); break;
+    case 'Z': lua_pushboolean(L, value.integer != 0); break;
+    case 'F':
+    case 'D': lua_pushnumber(L, value.real); break;
+    case 'L':
+        text = value.ref && !as_handle ? mj_ref_text(mj_lua_vm_at(L, machine), value.ref, &length) : NULL;
+        if (text)
+            lua_pushlstring(L, text, length);
+        else
+            mj_lua_push_handle(L, machine, value.ref);
+        break;
+    default: lua_pushinteger(L, value.integer);
+    }
+}
+
+static handle *check_handle(lua_State *L, int index)
+{
+    handle *found = luaL_testudata(L, index, HANDLE);
+    if (!found || !found->tracked)
+        mj_lua_fail(L, "expected the handle of a Java object, not %s", mj_lua_show(L, index));
+    if (!found->machine->vm) mj_lua_fail(L, "the handle's VM is closed");
+    return found;
+}
+
+static mj_ref check_alive(lua_State *L, const handle *checked)
+{
+    mj_ref object = mj_tracked_object(checked->tracked);
+    if (!object) mj_lua_fail(L, "the handle's object has been collected");
+    return object;
+}
+
+static handle *check_own(lua_State *L, int index)
+{
+    const mj_lua_machine *machine = mj_lua_check_machine(L, 1);
+    handle *checked = check_handle(L, index);
+    if (checked->machine != machine) mj_lua_fail(L, "the handle belongs to another VM");
+    return checked;
+}
+
+mj_ref mj_lua_opt_object(lua_State *L, int index)
+{
+    return mj_tracked_object(check_own(L, index)->tracked);
+}
+
+mj_ref mj_lua_check_object(lua_State *L, int index)
+{
+    return check_alive(L, check_own(L, index));
+}
+
+mj_class *mj_lua_check_class(lua_State *L, int index)
+{
+    if (!mj_lua_opt_object(L, index)) mj_lua_fail(L, "the class has been unloaded");
+    mj_class *cls = mj_ref_mirrored(mj_lua_vm_at(L, 1), mj_lua_opt_object(L, index));
+    if (!cls) mj_lua_fail(L, "expected a class, not %s", luaL_tolstring(L, index, NULL));
+    return cls;
+}
+
+mj_value mj_lua_check_value(lua_State *L, int index, char type)
+{
+    switch (type) {
+    case 'Z': return (mj_value){type, .integer = lua_toboolean(L, index)};
+    case 'F':
+    case 'D': return (mj_value){type, .real = luaL_checknumber(L, index)};
+    case 'L': return (mj_value){type, .ref = lua_isnoneornil(L, index) ? 0 : mj_lua_check_object(L, index)};
+    default: return (mj_value){type, .integer = luaL_checkinteger(L, index)};
+    }
+}
+
+/* ---- Fields and elements ---- */
+
+/* What a key names in an object. */
+typedef struct {
+    mj_ref object;
+    mj_field *field; /* NULL for an element */
+    int32_t index;
+} part;
+
+static part check_element(lua_State *L, mj_vm *vm, mj_ref array, int key)
+{
+    int is_integer = 0;
+    lua_Integer index = lua_type(L, key) == LUA_TNUMBER ? lua_tointegerx(L, key, &is_integer) : 0;
+    int32_t length = mj_ref_length(vm, array);
+    if (!is_integer)
+        mj_lua_fail(L, "an array has elements from [0] and a length in #, but no %s", mj_lua_show(L, key));
+    if (index < 0 || index >= length)
+        mj_lua_fail(L, "index %I is out of bounds for length %d: the first is 0", index, (int)length);
+    return (part){array, NULL, (int32_t)index};
+}
+
+/* With `is_static`, the object is the class whose field it is. */
+static part check_part(lua_State *L, int machine, mj_ref object, int key, bool is_static)
+{
+    mj_vm *vm = mj_lua_vm_at(L, machine);
+    if (mj_ref_length(vm, object) >= 0) return check_element(L, vm, object, key);
+    mj_class *cls = is_static ? mj_ref_mirrored(vm, object) : mj_ref_class(vm, object);
+    const char *name = lua_type(L, key) == LUA_TSTRING ? lua_tostring(L, key) : "";
+    mj_field *field = mj_field_find(cls, name, is_static);
+    if (!field && !is_static) field = mj_field_find(cls, name, true);
+    if (field) return (part){object, field, 0};
+
+    mj_lua_push_method(L, machine, "refuse_field");
+    mj_lua_push_handle(L, machine, mj_facts_of_class(cls).mirror);
+    lua_pushvalue(L, key);
+    lua_pushboolean(L, is_static);
+    lua_call(L, 4, 0);
+    mj_lua_fail(L, "there is no such field");
+}
+
+static mj_value read_part(mj_vm *vm, part read)
+{
+    return read.field ? mj_field_get(read.field, read.object) : mj_element_get(vm, read.object, read.index);
+}
+
+/* The arguments are a machine, an object, a key and whether that names a static field. */
+static part check_part_arguments(lua_State *L)
+{
+    if (lua_toboolean(L, 4)) mj_lua_check_class(L, 2);
+    return check_part(L, 1, mj_lua_check_object(L, 2), 3, lua_toboolean(L, 4));
+}
+
+static int machine_get(lua_State *L)
+{
+    part read = check_part_arguments(L);
+    mj_lua_push_value(L, 1, read_part(mj_lua_vm_at(L, 1), read), lua_toboolean(L, 5));
+    return 1;
+}
+
+/* A field of a given class, which one of a subclass may hide. */
+static int machine_get_declared(lua_State *L)
+{
+    mj_ref object = mj_lua_check_object(L, 2);
+    mj_class *holder = mj_lua_check_class(L, 3);
+    bool is_static = lua_toboolean(L, 5);
+    const mj_field *field = mj_field_find(holder, luaL_checkstring(L, 4), is_static);
+    luaL_argcheck(L, field && (is_static || mj_class_fits(mj_ref_class(mj_lua_vm_at(L, 1), object), holder)),
+                  4, "no such field");
+    mj_lua_push_value(L, 1, mj_field_get(field, object), false);
+    return 1;
+}
+
+static int machine_set(lua_State *L)
+{
+    part written = check_part_arguments(L);
+    mj_vm *vm = mj_lua_vm_at(L, 1);
+    mj_value value = mj_lua_check_value(L, 5, read_part(vm, written).type);
+    if (written.field)
+        mj_field_set(written.field, written.object, value);
+    else
+        mj_element_set(vm, written.object, written.index, value);
+    return 0;
+}
+
+static int machine_field(lua_State *L)
+{
+    part found = check_part_arguments(L);
+    if (found.field) mj_lua_push_member(L, mj_facts_of_field(found.field));
+    return found.field != NULL;
+}
+
+/* ---- Metamethods ---- */
+
+static int handle_index(lua_State *L)
+{
+    const handle *self = check_handle(L, 1);
+    lua_getiuservalue(L, 1, 1);
+    part read = check_part(L, 3, check_alive(L, self), 2, false);
+    mj_lua_push_value(L, 3, read_part(self->machine->vm, read), false);
+    return 1;
+}
+
+static int handle_newindex(lua_State *L)
+{
+    check_handle(L, 1);
+    return mj_lua_delegate(L, "assign");
+}
+
+static int handle_pairs(lua_State *L)
+{
+    check_handle(L, 1);
+    return mj_lua_delegate(L, "each_part");
+}
+
+static int handle_length(lua_State *L)
+{
+    const handle *self = check_handle(L, 1);
+    int32_t length = mj_ref_length(self->machine->vm, check_alive(L, self));
+    if (length < 0) mj_lua_fail(L, "%s is not an array, so it has no length", luaL_tolstring(L, 1, NULL));
+    lua_pushinteger(L, length);
+    return 1;
+}
+
+static int handle_tostring(lua_State *L)
+{
+    const handle *self = luaL_checkudata(L, 1, HANDLE);
+    mj_vm *vm = self->tracked ? self->machine->vm : NULL;
+    mj_ref object = vm ? mj_tracked_object(self->tracked) : 0;
+    if (!object)
+        lua_pushstring(L, vm ? "<collected object>" : "<object of a closed VM>");
+    else if (mj_ref_mirrored(vm, object))
+        lua_pushfstring(L, "<class %s>", mj_name_of_class(mj_ref_mirrored(vm, object)));
+    else if (mj_ref_length(vm, object) >= 0)
+        lua_pushfstring(L, "<%s of length %d>", mj_name_of_class(mj_ref_class(vm, object)),
+                        (int)mj_ref_length(vm, object));
+    else
+        lua_pushfstring(L, "<%s>", mj_name_of_class(mj_ref_class(vm, object)));
+    return 1;
+}
+
+static int handle_collect(lua_State *L)
+{
+    handle *self = luaL_checkudata(L, 1, HANDLE);
+    if (self->machine->vm && self->tracked) mj_untrack(self->tracked);
+    self->tracked = NULL;
+    return 0;
+}
+
+/* ---- Questions and holds ---- */
+
+static int is_handle(lua_State *L)
+{
+    lua_pushboolean(L, luaL_testudata(L, 1, HANDLE) != NULL);
+    return 1;
+}
+
+static int vm_of_handle(lua_State *L)
+{
+    check_handle(L, 1);
+    lua_getiuservalue(L, 1, 1);
+    lua_getiuservalue(L, -1, MJ_LUA_OWNER);
+    return 1;
+}
+
+static int machine_position(lua_State *L)
+{
+    mj_ref object = mj_lua_opt_object(L, 2);
+    if (object) lua_pushinteger(L, object);
+    return object != 0;
+}
+
+static int machine_unbox(lua_State *L)
+{
+    mj_ref object = mj_lua_check_object(L, 2);
+    mj_vm *vm = mj_lua_vm_at(L, 1);
+    mj_value value = mj_ref_unbox(vm, object);
+    if (!value.type && !mj_ref_text(vm, object, NULL)) return 0;
+    mj_lua_push_value(L, 1, value.type ? value : (mj_value){'L', .ref = object}, false);
+    return 1;
+}
+
+static int machine_hold(lua_State *L)
+{
+    mj_lua_check_object(L, 2);
+    lua_pushboolean(L, mj_hold(check_own(L, 2)->tracked, luaL_checkstring(L, 3)));
+    return 1;
+}
+
+static int machine_release(lua_State *L)
+{
+    mj_release(check_own(L, 2)->tracked);
+    return 0;
+}
+
+void mj_lua_open_handle(lua_State *L)
+{
+    static const luaL_Reg functions[] = {{"is_handle", is_handle}, {"vm_of", vm_of_handle}, {NULL, NULL}};
+    static const luaL_Reg metamethods[] = {
+        {"__index", handle_index},
+        {"__newindex", handle_newindex},
+        {"__pairs", handle_pairs},
+        {"__len", handle_length},
+        {"__tostring", handle_tostring},
+        {"__gc", handle_collect},
+        {NULL, NULL},
+    };
+    static const luaL_Reg methods[] = {
+        {"get", machine_get},     {"get_declared", machine_get_declared}, {"set", machine_set},
+        {"field", machine_field}, {"position", machine_position},         {"unbox", machine_unbox},
+        {"hold", machine_hold},   {"release", machine_release},           {NULL, NULL},
+    };
+    luaL_setfuncs(L, functions, 0);
+    mj_lua_add_type(L, HANDLE, metamethods);
+    mj_lua_add_methods(L, methods);
+}
