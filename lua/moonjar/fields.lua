@@ -44,6 +44,21 @@ function M.count(value)
   return M.expected("a whole number from 0 up", value)
 end
 
+---@type moonjar.Check
+function M.positive(value)
+  if M.count(value) and value > 0 then return M.count(value) end
+  return M.expected("a whole number above zero", value)
+end
+
+---@param kind type
+---@return moonjar.Check
+function M.of_type(kind)
+  return function(value)
+    if type(value) == kind then return value end
+    return M.expected("a " .. kind, value)
+  end
+end
+
 M.size = size.parse
 
 ---@param set table<string, any>

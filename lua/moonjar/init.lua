@@ -40,6 +40,42 @@ function moonjar.project(folder)
   return classpath or caller.raise("%s", problem) --[[@as string[] ]]
 end
 
+---The smallest heap, to HotSpot's step of 2 MB, in which a program completes. `heap` is the largest to try: 1g by
+---default. The trials print nothing, and change only private copies of files.
+---@param given moonjar.Options
+---@param main? string
+---@param ... string|number its arguments
+---@return integer? bytes nil if it never completes
+---@return integer|string live the most that was live at a full collection, or why it never completes
+---@return moonjar.Result result of the run with that heap
+function moonjar.min_heap(given, main, ...)
+  return moonjar.min_limit("heap", given, main, ...)
+end
+
+---As min_heap, for the limit on any area: `heap`, `metaspace`, `direct` or `stack` in bytes, `ram` in bytes for
+---"native", or a number of threads.
+---@param area moonjar.Area
+---@param given moonjar.Options
+---@param main? string
+---@param ... string|number its arguments
+---@return integer? limit nil if it never completes
+---@return integer|string peak the most that was in use, or why it never completes
+---@return moonjar.Result result of the run with that limit
+function moonjar.min_limit(area, given, main, ...)
+  return require "moonjar.explore.least".find(area, given, main, ...)
+end
+
+---Runs a program under many schedules and collection timings. Returns the first seed with which it does not
+---complete, and that run's result, or nil. `moonjar.new` with that seed repeats it.
+---@param given moonjar.Options
+---@param main? string
+---@param search? moonjar.Search
+---@return integer? seed
+---@return moonjar.Result? result
+function moonjar.search(given, main, search)
+  return require "moonjar.explore.search".search(given, main, search == nil and {} or search)
+end
+
 ---Reads a size.
 ---@param value moonjar.Size
 ---@return integer bytes

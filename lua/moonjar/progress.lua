@@ -6,7 +6,7 @@ local M = {}
 
 local PATIENCE, INTERVAL = 1, 0.1 -- seconds
 local ERASE = "\r\27[K"
-local MOST_COLUMNS = 78
+local MOST_COLUMNS, BAR_COLUMNS = 78, 30
 
 ---@class moonjar.Progress
 ---@field due number when the line is next drawn; never, if there is no terminal
@@ -33,6 +33,15 @@ end
 ---@param ... any
 function Progress:update(format, ...)
   if self.due ~= math.huge and require "system".monotime() >= self.due then self:show(format, ...) end
+end
+
+---Updates it with a bar.
+---@param done integer
+---@param total integer
+---@param things string what is counted
+function Progress:bar(done, total, things)
+  if self.due == math.huge then return end
+  self:update("[%-" .. BAR_COLUMNS .. "s] %d of %d %s", ("#"):rep(BAR_COLUMNS * done // total), done, total, things)
 end
 
 ---Erases the line, as before other output. The next update draws it again.

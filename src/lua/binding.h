@@ -30,6 +30,8 @@ void mj_lua_open_machine(lua_State *L);
 void mj_lua_open_config(lua_State *L);
 void mj_lua_open_event(lua_State *L);
 void mj_lua_open_host(lua_State *L);
+void mj_lua_open_jobs(lua_State *L);
+void mj_lua_open_archive(lua_State *L);
 void mj_lua_open_handle(lua_State *L);
 void mj_lua_open_class(lua_State *L);
 void mj_lua_open_frame(lua_State *L);
@@ -60,6 +62,9 @@ static inline mj_vm *mj_lua_vm_at(lua_State *L, int index)
 {
     return ((mj_lua_machine *)lua_touserdata(L, index))->vm;
 }
+
+/* Registers a kind of userdata whose metatable also holds its methods. */
+void mj_lua_add_object_type(lua_State *L, const char *name, const luaL_Reg *methods);
 
 /* The argument at `index`. They raise an error if it is not a machine, or is closed. */
 mj_lua_machine *mj_lua_check_machine(lua_State *L, int index);

@@ -3,8 +3,9 @@
 #include "lua/embedded.h"
 
 static void (*const parts[])(lua_State *L) = {
-    mj_lua_open_machine, mj_lua_open_config, mj_lua_open_event, mj_lua_open_host,   mj_lua_open_handle,
-    mj_lua_open_class,   mj_lua_open_frame,  mj_lua_open_hook,  mj_lua_open_errand,
+    mj_lua_open_machine, mj_lua_open_config,  mj_lua_open_event,  mj_lua_open_host,
+    mj_lua_open_jobs,    mj_lua_open_archive, mj_lua_open_handle, mj_lua_open_class,
+    mj_lua_open_frame,   mj_lua_open_hook,    mj_lua_open_errand,
 };
 
 void mj_lua_set_integer(lua_State *L, const char *key, lua_Integer value)
@@ -66,6 +67,15 @@ const char *mj_lua_show(lua_State *L, int index)
     lua_insert(L, -2);
     lua_call(L, 1, 1);
     return lua_tostring(L, -1);
+}
+
+void mj_lua_add_object_type(lua_State *L, const char *name, const luaL_Reg *methods)
+{
+    luaL_newmetatable(L, name);
+    luaL_setfuncs(L, methods, 0);
+    lua_pushvalue(L, -1);
+    lua_setfield(L, -2, "__index");
+    lua_pop(L, 1);
 }
 
 static int list_experiments(lua_State *L)

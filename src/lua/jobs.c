@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
@@ -20,6 +21,7 @@
 #define CHILD "moonjar.child"
 
 enum { OPEN_FOLDERS = 16 };
+enum { BODY = 1, TEMPORARY, IS_INTERACTIVE }; /* the arguments of fork */
 
 typedef struct child {
     pid_t pid; /* 0 once it is gone */
@@ -83,29 +85,39 @@ static int child_finish(lua_State *L)
     return 2;
 }
 
-static int become_child(lua_State *L, child *self, int replies, bool is_interactive)
+static _Noreturn void reply_and_exit(const char *reply, size_t size)
+{
+    FILE *parent = reply ? fdopen(to_parent, "w") : NULL;
+    fflush(NULL);
+    _exit(parent && fwrite(reply, 1, size, parent) == size && fflush(parent) == 0 ? EXIT_SUCCESS
+                                                                                  : EXIT_FAILURE);
+}
+
+/* Neither an error nor a yield can get past this, into what the parent was going to do. */
+static _Noreturn void be_child(lua_State *L, const child *self, int replies)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != self->parent) _exit(EXIT_FAILURE);
     if (to_parent >= 0) close(to_parent);
     to_parent = replies;
-    if (!is_interactive) {
+    if (!lua_toboolean(L, IS_INTERACTIVE)) {
         signal(SIGINT, SIG_IGN); /* the parent decides what Ctrl-C means */
         int nothing = open("/dev/null", O_RDONLY);
         dup2(nothing, STDIN_FILENO);
         close(nothing);
     }
     mj_error error;
-    luaL_pushfail(L);
+    lua_pushvalue(L, BODY);
     lua_pushstring(L, mj_files_make_private(self->scratch, &error) ? NULL : error.message);
-    return 2;
+    size_t size = 0;
+    const char *reply = lua_pcall(L, 1, 1, 0) == LUA_OK ? lua_tolstring(L, -1, &size) : NULL;
+    reply_and_exit(reply, size);
 }
 
-/* Returns the child. In the child it returns nil, and a message if it must not run Java. */
 static int jobs_fork(lua_State *L)
 {
-    const char *temporary = luaL_checkstring(L, 1);
-    bool is_interactive = lua_toboolean(L, 2);
+    const char *temporary = luaL_checkstring(L, TEMPORARY);
+    lua_settop(L, IS_INTERACTIVE);
     child *made = lua_newuserdatauv(L, sizeof *made, 0);
     made->pid = 0;
     made->parent = getpid();
@@ -120,7 +132,7 @@ static int jobs_fork(lua_State *L)
     pid_t pid = fork();
     int error = errno;
     close(ends[pid != 0]);
-    if (pid == 0) return become_child(L, made, ends[1], is_interactive);
+    if (pid == 0) be_child(L, made, ends[1]);
     if (pid < 0) {
         close(ends[0]);
         return luaL_error(L, "cannot start a process: %s", strerror(error));
@@ -134,10 +146,8 @@ static int jobs_reply(lua_State *L)
 {
     size_t size;
     const char *reply = luaL_checklstring(L, 1, &size);
-    FILE *parent = fdopen(to_parent, "w");
-    if (!parent) return luaL_error(L, "this process is not a branch");
-    fflush(NULL);
-    _exit(fwrite(reply, 1, size, parent) == size && fflush(parent) == 0 ? EXIT_SUCCESS : EXIT_FAILURE);
+    if (to_parent < 0) return luaL_error(L, "this process is not a child");
+    reply_and_exit(reply, size);
 }
 
 /* The position in a list of a child that has begun to reply, or nil after so many seconds, or at a signal. */
@@ -175,9 +185,5 @@ void mj_lua_open_jobs(lua_State *L)
     static const luaL_Reg methods[] = {
         {"finish", child_finish}, {"close", child_close}, {"__gc", child_close}, {NULL, NULL}};
     luaL_setfuncs(L, functions, 0);
-    luaL_newmetatable(L, CHILD);
-    luaL_setfuncs(L, methods, 0);
-    lua_pushvalue(L, -1);
-    lua_setfield(L, -2, "__index");
-    lua_pop(L, 1);
+    mj_lua_add_object_type(L, CHILD, methods);
 }

@@ -5,16 +5,17 @@
 #include "threads/scheduler.h"
 
 enum {
-    OWN_PLACES = 4, /* one in this many is picked */
+    PLAIN_SEEDS = 4, /* one in this many picks no places */
+    OWN_PLACES = 4,  /* one in this many is picked */
     JDK_PLACES = 32,
-    OWN_COLLECTIONS = 4, /* of those picked */
+    CHEAP_COLLECTIONS = 8, /* each time there have been this many more, the next grows less likely */
     SHORTEST_DELAY_BITS = 8,
     DELAY_SCALES = 16,
 };
 
 bool mj_delays_are_on(const mj_vm *vm)
 {
-    return vm->config.seed & 1 && vm->is_booted;
+    return vm->config.seed % PLAIN_SEEDS && vm->is_booted;
 }
 
 /* A loop's tick is charged to different bytecodes when a method is watched, so loops are not places. */
@@ -46,7 +47,11 @@ uint64_t mj_delay_at(mj_thread *t)
     mj_table_put(&vm->pool, &scheduler->visits, place | 1, (void *)visits);
     mj_random *random = &scheduler->random;
     if (mj_random_below(random, visits)) return 0;
-    if (is_own && !mj_random_below(random, OWN_COLLECTIONS))
-        mj_heap_collect(t, mj_random_below(random, 2) ? MJ_COLLECT_FULL : MJ_COLLECT_MINOR, "Seed");
-    return (uint64_t)1 << (SHORTEST_DELAY_BITS + mj_random_below(random, DELAY_SCALES));
+    uint64_t scale = mj_random_below(random, DELAY_SCALES);
+    if (is_own && !mj_random_below(random, 2 + scheduler->delay_collections / CHEAP_COLLECTIONS)) {
+        scheduler->delay_collections++;
+        mj_heap_collect(t, MJ_COLLECT_FULL, "Seed");
+        scale = DELAY_SCALES; /* the longest, so that the cleaners that it has made due go first */
+    }
+    return (uint64_t)1 << (SHORTEST_DELAY_BITS + scale);
 }

@@ -1,7 +1,7 @@
 /* How a seed other than 0 looks for rare orderings.
  *
  * Slices of random length find a race only if one happens to end inside its window, which grows less likely
- * as the run grows longer. So half of the seeds also pick a few places in the code. A thread that reaches one
+ * as the run grows longer. So most seeds also pick a few places in the code. A thread that reaches one
  * stands back while the others run, as at a change point of probabilistic concurrency testing, and sometimes
  * there is a collection too. The chance of picking the place that matters does not depend on the run's
  * length. */

@@ -44,7 +44,8 @@ static mj_thread *unheld_from(mj_thread *t)
     return t;
 }
 
-/* Seed 0 takes turns. Other seeds pick among the first few in line that are not standing back. */
+/* Seed 0 takes turns. Other seeds pick among the first few in line that are not standing back; if all are,
+ * the one that is due first. */
 static mj_thread *choose(mj_vm *vm)
 {
     mj_scheduler *scheduler = vm->scheduler;
@@ -52,8 +53,10 @@ static mj_thread *choose(mj_vm *vm)
     if (!chosen || !vm->config.seed || chosen->fiber->slice_left) return chosen;
     mj_thread *choices[SEEDED_CHOICES];
     size_t count = 0;
-    for (mj_thread *t = chosen; t && count < SEEDED_CHOICES; t = unheld_from(t->behind))
+    for (mj_thread *t = chosen; t && count < SEEDED_CHOICES; t = unheld_from(t->behind)) {
         if (t->fiber->delayed_until <= mj_ticks(vm)) choices[count++] = t;
+        if (t->fiber->delayed_until < chosen->fiber->delayed_until) chosen = t;
+    }
     return count ? choices[mj_random_below(&scheduler->random, count)] : chosen;
 }
 

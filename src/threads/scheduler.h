@@ -26,6 +26,7 @@ typedef struct mj_scheduler {
     uint64_t pause; /* see mj_pause_at */
     mj_random random;
     mj_table visits; /* delays.c's count for each place */
+    uint64_t delay_collections;
     volatile sig_atomic_t interrupted, signalled;
 
     /* thread.c */

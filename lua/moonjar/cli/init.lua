@@ -17,8 +17,8 @@ local COMMANDS = {
     summary = "List the experiments, or run or copy one" },
   { name = "init", usage = "[FOLDER]", module = "moonjar.cli.scaffold",
     summary = "Add a first memory spec to a Java project" },
-  { name = "pack", usage = "FILE.lua -o F.zip", summary = "Put a run into one file" },
-  { name = "replay", usage = "F.zip", summary = "Repeat a packed run" },
+  { name = "pack", usage = "FILE.lua -o F.zip", module = "moonjar.cli.pack", summary = "Put a run into one file" },
+  { name = "replay", usage = "F.zip", module = "moonjar.cli.replay", summary = "Repeat a packed run" },
 }
 
 ---Prints a message on standard error.
@@ -65,6 +65,8 @@ local function help()
   for _, command in ipairs(COMMANDS) do
     if command.module then add(command.name .. " " .. command.usage, command.summary) end
   end
+  add("--jobs N ...", "Run N trials at once; by default one for each processor")
+  add("--shard K/N ...", "Do the K-th of N parts of the specs, or of each sweep and search")
   add("--help, --version", "Show this, or the version")
   return table.concat(lines, "\n") .. "\n\nStart with: moonjar demo oom/heap\n"
 end
@@ -85,6 +87,13 @@ end
 ---@return integer exit_code
 function M.main(argv)
   local word, args = argv[1], table.move(argv, 2, #argv, 1, {})
+  if word and (word:find "^%-%-jobs" or word:find "^%-%-shard") then
+    table.insert(args, 1, word)
+    local count = #args
+    local taken, problem = require "moonjar.cli.parallel".take_options(args, 1)
+    if not taken then return M.fail("%s", problem) end
+    return #args < count and M.main(args) or refuse(word)
+  end
   if word == "help" and args[1] then return M.main { args[1], "--help" } end
   if word == nil or word == "--help" or word == "-h" or word == "help" then
     io.stdout:write(help())

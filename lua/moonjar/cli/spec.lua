@@ -1,6 +1,7 @@
 -- moonjar spec: busted, in this process.
 local cli = require "moonjar.cli"
 local journal = require "moonjar.journal"
+local parallel = require "moonjar.cli.parallel"
 
 local M = {}
 
@@ -11,6 +12,8 @@ Runs the files named *_spec.lua in spec/, or those that .busted or the arguments
 
   --junit F.xml     Also write the results as JUnit XML
   --report F.html   Also write them as a page, with the memory of each spec that fails
+  --jobs N          Run N trials of a sweep or search at once
+  --shard K/N       Run only the K-th of N parts of the specs
 
 The other options are busted's:
 ]]
@@ -82,6 +85,9 @@ end
 ---@return integer exit_code
 function M.main(args)
   if args[1] == "--help" or args[1] == "-h" then return help() end
+  local taken, refusal = parallel.take_options(args, #args)
+  if not taken then return cli.fail("%s", refusal) end
+  parallel.shard_specs()
   local junit ---@type file*?
   local name = cli.take_option(args, "--junit", #args)
   if name then

@@ -1,0 +1,42 @@
+-- Whole runs of a program that are made only to see whether it completes. Each is a job (jobs.lua).
+local options = require "moonjar.options"
+local setup = require "moonjar.setup"
+local tablex = require "pl.tablex"
+
+local M = {}
+
+-- A trial hangs if it takes this many times the ticks of a run that went well, and at least so many.
+local PATIENCE, LEAST_BUDGET = 20, 200000000
+
+---Checks a script's options and compiles its Java, once for all trials. Output that would leave the VM is captured.
+---@param given moonjar.Options
+---@return moonjar.Options
+function M.prepare(given)
+  local checked = options.check(given)
+  setup.plan(checked)
+  for _, stream in ipairs { "stdout", "stderr" } do
+    if checked[stream] then checked[stream] = nil end
+  end
+  return checked
+end
+
+---@param prepared moonjar.Options
+---@param changes table
+---@return moonjar.Vm
+function M.open(prepared, changes)
+  return require "moonjar".new(tablex.union(prepared, changes))
+end
+
+---@param result moonjar.Result
+---@return boolean
+function M.completes(result)
+  return result.exit_code == 0 and not result.oom
+end
+
+---@param ticks integer of a run that went well
+---@return integer budget past which a like run is taken to hang
+function M.budget(ticks)
+  return math.max(PATIENCE * ticks, LEAST_BUDGET)
+end
+
+return M

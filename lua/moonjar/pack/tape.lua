@@ -1,0 +1,245 @@
+-- Runs a script while its VMs are noted in a folder, and, for a replay, makes those VMs from such notes.
+--
+-- The n-th plan that a script makes is the same on every run, so a replay needs no javac and none of the paths that
+-- the script names. Notes are files, because branches and trials are other processes.
+local caller = require "moonjar.caller"
+local core = require "moonjar.core"
+local dir = require "pl.dir"
+local jobs = require "moonjar.explore.jobs"
+local json = require "dkjson"
+local path = require "pl.path"
+local setup = require "moonjar.setup"
+local utils = require "pl.utils"
+local Vm = require "moonjar.vm"
+
+local M = {}
+
+local MOST_OUTPUT = 64 * 1024 -- of each stream is kept, to show where a replay differs
+
+---What is compared of one VM's run.
+---@class moonjar.RunNote
+---@field fingerprint string
+---@field ticks integer
+---@field outcome? string
+---@field exit_code? integer
+---@field outside? string
+---@field stdout string
+---@field stderr string
+
+---@class moonjar.Tape
+---@field root string has `files`, `plans`, `input` and `runs`
+---@field counts table<string, integer> of plans so far, for each process
+---@field open table<moonjar.Vm, fun()> notes the run of each VM that has not been closed
+local Tape = {}
+Tape.__index = Tape
+
+---@param name string
+---@param text string
+function Tape:write(name, text)
+  assert(dir.makepath(path.dirname(self.root .. "/" .. name)))
+  assert(utils.writefile(self.root .. "/" .. name, text, true))
+end
+
+---@param name string
+---@return any? value nil if there is no such note
+function Tape:read(name)
+  local text = utils.readfile(self.root .. "/" .. name, true)
+  return text and json.decode(text, 1, nil, nil)
+end
+
+---@return string
+function Tape:next_name()
+  self.counts[jobs.lineage] = (self.counts[jobs.lineage] or 0) + 1
+  return jobs.lineage .. self.counts[jobs.lineage]
+end
+
+---Copies a file, or a whole folder, to the same path under `files`, unless it is there already.
+---@param real string
+function Tape:keep(real)
+  if path.isdir(real) then
+    dir.makepath(self.root .. "/files" .. real)
+    for name in path.dir(real) do
+      if not name:find "^%." and not path.islink(real .. "/" .. name) then self:keep(real .. "/" .. name) end
+    end
+  elseif path.isfile(real) and not path.exists(self.root .. "/files" .. real) then
+    local text = utils.readfile(real, true)
+    if text then self:write("files" .. real, text) end
+  end
+end
+
+---Notes how each VM's run stands when it is closed.
+---@param folder string
+function Tape:note_runs(folder)
+  local open, close = Vm.open, Vm.close
+  Vm.open = function(plan, options)
+    local vm, problem = open(plan, options)
+    if not vm or not plan.name then return vm, problem end
+    local output, lineage = { stdout = "", stderr = "" }, jobs.lineage
+    vm:listen("output", function(event)
+      if #output[event.stream] < MOST_OUTPUT then output[event.stream] = output[event.stream] .. event.data end
+    end)
+    self.open[vm] = function()
+      local result = vm:open_machine():result()
+      self.open[vm] = nil
+      if lineage ~= jobs.lineage then return end
+      self:write(("%s/%s.json"):format(folder, plan.name), json.encode {
+        fingerprint = result.fingerprint, ticks = result.ticks, outcome = result.outcome, exit_code = result.exit_code,
+        outside = result.outside, stdout = output.stdout, stderr = output.stderr,
+      } --[[@as string]])
+    end
+    return vm
+  end
+  Vm.close = function(vm)
+    if self.open[vm] then self.open[vm]() end
+    close(vm)
+  end
+  Vm.__close = Vm.close
+end
+
+---Standard input that comes from a file or a function is noted as it is read, each chunk after its length.
+---@param name string
+---@param options moonjar.Options
+function Tape:note_input(name, options)
+  local stdin = options.stdin
+  if type(stdin) == "table" then self:keep(stdin.file) end
+  if type(stdin) ~= "function" then return end
+  self:write("input/" .. name, "")
+  options.stdin = function()
+    local chunk = stdin()
+    local file <close> = assert(io.open(self.root .. "/input/" .. name, "ab"))
+    if type(chunk) == "string" then file:write(string.pack("<s4", chunk)) end
+    return chunk
+  end
+end
+
+---Keeps each file that Lua reads in some folders.
+---@param folders string[]
+function Tape:keep_lua_inputs(folders)
+  local seen = {}
+  local function keep(name)
+    local file = type(name) == "string" and path.abspath(name)
+    if not file or seen[file] or file:find(self.root, 1, true) == 1 then return end
+    seen[file] = true
+    for _, folder in ipairs(folders) do
+      if file:find(folder .. "/", 1, true) == 1 and path.isfile(file) then self:keep(file) end
+    end
+  end
+  for library, names in pairs { [io] = { "open", "lines", "input" }, [_G] = { "loadfile", "dofile" } } do
+    for _, name in ipairs(names) do
+      local original = library[name]
+      library[name] = function(...)
+        keep(...)
+        return original(...)
+      end
+    end
+  end
+  table.insert(package.searchers, 2, function(module) keep(package.searchpath(module, package.path)) end)
+end
+
+---@param folders string[] where the script's own files are
+function Tape:record(folders)
+  local plan, compile = setup.plan, setup.compile
+  core.keep_inputs(self.root .. "/files")
+  self:keep_lua_inputs(folders)
+  self:note_runs "runs"
+  setup.plan = function(options)
+    if options.real_paths then caller.raise "a run that sees the real paths cannot be packed: remove real_paths" end
+    local made = plan(options)
+    made.name = self:next_name()
+    made.stdin = type(options.stdin) == "table" and options.stdin.file or nil
+    for _, mount in ipairs(made.config.mounts) do dir.makepath(self.root .. "/files" .. mount.real) end
+    for _, entry in ipairs(made.config.boot_classpath) do self:keep(entry) end
+    if made.sources then self:keep(path.dirname(made.sources) .. "/classes") end
+    if made.sources then self:keep(made.sources) end
+    self:note_input(made.name, options)
+    self:write(("plans/%s.json"):format(made.name), json.encode(made) --[[@as string]])
+    return made
+  end
+  setup.compile = function(options)
+    local folder = compile(options)
+    self:keep(folder)
+    self:write(("plans/%s.json"):format(self:next_name()), json.encode { classes = folder } --[[@as string]])
+    return folder
+  end
+end
+
+---@param name string
+---@return (fun(): string?)?
+function Tape:noted_input(name)
+  local chunks, at = utils.readfile(self.root .. "/input/" .. name, true), 1
+  return chunks and function()
+    local chunk
+    if at <= #chunks then chunk, at = string.unpack("<s4", chunks, at) end
+    return chunk
+  end
+end
+
+---@param java_home string of this machine
+function Tape:play(java_home)
+  local files, plan, compile = self.root .. "/files", setup.plan, setup.compile
+  local function move(paths)
+    for i, each in ipairs(paths) do paths[i] = files .. each end
+  end
+  self:note_runs "replayed"
+  setup.plan = function(options)
+    local name = self:next_name()
+    local noted = self:read(("plans/%s.json"):format(name))
+    if not noted or not noted.config then return plan(options) end
+    for _, mount in ipairs(noted.config.mounts) do
+      mount.real = mount.real == noted.config.java_home and java_home or files .. mount.real
+    end
+    move(noted.classpath)
+    move(noted.config.boot_classpath)
+    noted.config.java_home, noted.sources = java_home, noted.sources and files .. noted.sources
+    options.stdin = noted.stdin and { file = files .. noted.stdin } or self:noted_input(name) or options.stdin
+    return noted
+  end
+  setup.compile = function(options)
+    local noted = self:read(("plans/%s.json"):format(self:next_name()))
+    return noted and noted.classes and files .. noted.classes or compile(options)
+  end
+end
+
+---Runs the script. A call to os.exit only ends that.
+---@param file string
+---@param args string[]
+---@return integer exit_code
+function Tape:run(file, args)
+  local script = coroutine.create(require "moonjar.cli.script".run_file)
+  local exit = os.exit
+  jobs.in_order = true
+  os.exit = function(code) -- luacheck: ignore 122
+    if not coroutine.isyieldable() then exit(code) end
+    coroutine.yield(code == false and 1 or math.tointeger(code) or 0)
+  end
+  local _, exit_code = assert(coroutine.resume(script, file, args))
+  os.exit = exit -- luacheck: ignore 122
+  for _, note in pairs(self.open) do note() end
+  return exit_code
+end
+
+---The notes in a folder, by the names of their VMs.
+---@param folder string
+---@return table<string, moonjar.RunNote>
+function Tape:runs(folder)
+  local notes, at = {}, self.root .. "/" .. folder
+  for _, file in ipairs(path.isdir(at) and dir.getfiles(at, "*.json") or {}) do
+    notes[path.splitext(path.basename(file))] = self:read(folder .. "/" .. path.basename(file))
+  end
+  return notes
+end
+
+function Tape:__close()
+  core.remove_tree(self.root)
+end
+
+---A tape in a scratch folder, which goes when it is closed.
+---@return moonjar.Tape?
+---@return string? err
+function M.new()
+  local root, problem = core.make_temporary_folder(jobs.temporary_folder() .. "/moonjar-pack-")
+  if not root then return nil, "cannot make a scratch folder: " .. problem end
+  return setmetatable({ root = core.realpath(root), counts = {}, open = {} }, Tape)
+end
+
+return M

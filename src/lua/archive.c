@@ -1,0 +1,100 @@
+/* Writing a zip file, and reading its entries. */
+#include <zip.h>
+
+#include "lua/binding.h"
+
+#define ARCHIVE "moonjar.zip"
+
+static int archive_discard(lua_State *L)
+{
+    zip_t **archive = luaL_checkudata(L, 1, ARCHIVE);
+    if (*archive) zip_discard(*archive);
+    *archive = NULL;
+    return 0;
+}
+
+static zip_t *check_archive(lua_State *L)
+{
+    zip_t **archive = luaL_checkudata(L, 1, ARCHIVE);
+    luaL_argcheck(L, *archive, 1, "the archive is closed");
+    return *archive;
+}
+
+static int fail(lua_State *L, zip_error_t *error)
+{
+    luaL_pushfail(L);
+    lua_pushstring(L, zip_error_strerror(error));
+    return 2;
+}
+
+static int open_zip(lua_State *L)
+{
+    static const char *const modes[] = {"r", "w", NULL};
+    static const int flags[] = {ZIP_RDONLY | ZIP_CHECKCONS, ZIP_CREATE | ZIP_TRUNCATE};
+    const char *path = luaL_checkstring(L, 1);
+    int mode = luaL_checkoption(L, 2, "r", modes), code;
+    zip_t **archive = lua_newuserdatauv(L, sizeof *archive, 0);
+    *archive = zip_open(path, flags[mode], &code);
+    luaL_setmetatable(L, ARCHIVE);
+    if (*archive) return 1;
+    zip_error_t error;
+    zip_error_init_with_code(&error, code);
+    fail(L, &error);
+    zip_error_fini(&error);
+    return 2;
+}
+
+static int archive_add(lua_State *L)
+{
+    zip_t *archive = check_archive(L);
+    const char *name = luaL_checkstring(L, 2);
+    zip_source_t *source = zip_source_file(archive, luaL_checkstring(L, 3), 0, 0);
+    if (source && zip_file_add(archive, name, source, ZIP_FL_ENC_GUESS) >= 0)
+        return luaL_fileresult(L, true, NULL);
+    zip_source_free(source);
+    return fail(L, zip_get_error(archive));
+}
+
+static int archive_save(lua_State *L)
+{
+    zip_t *archive = check_archive(L);
+    if (zip_close(archive) != 0) return fail(L, zip_get_error(archive));
+    *(zip_t **)lua_touserdata(L, 1) = NULL;
+    return luaL_fileresult(L, true, NULL);
+}
+
+static int archive_read(lua_State *L)
+{
+    zip_t *archive = check_archive(L);
+    zip_stat_t entry;
+    if (zip_stat(archive, luaL_checkstring(L, 2), ZIP_FL_ENC_RAW, &entry) != 0)
+        return fail(L, zip_get_error(archive));
+    if (entry.size > (zip_uint64_t)luaL_checkinteger(L, 3)) {
+        luaL_pushfail(L);
+        lua_pushliteral(L, "it is too large");
+        return 2;
+    }
+    luaL_Buffer text;
+    char *bytes = luaL_buffinitsize(L, &text, entry.size + 1); /* reading past the end checks the CRC */
+    zip_file_t *file = zip_fopen_index(archive, entry.index, 0);
+    if (!file) return fail(L, zip_get_error(archive));
+    zip_int64_t size = zip_fread(file, bytes, entry.size + 1);
+    if (zip_fclose(file) == 0 && size == (zip_int64_t)entry.size) {
+        luaL_pushresultsize(&text, entry.size);
+        return 1;
+    }
+    luaL_pushfail(L);
+    lua_pushliteral(L, "its data does not match its checksum or size");
+    return 2;
+}
+
+void mj_lua_open_archive(lua_State *L)
+{
+    static const luaL_Reg methods[] = {
+        {"add", archive_add},         {"save", archive_save},    {"read", archive_read},
+        {"__close", archive_discard}, {"__gc", archive_discard}, {NULL, NULL},
+    };
+    lua_pushcfunction(L, open_zip);
+    lua_setfield(L, -2, "open_zip");
+    mj_lua_add_object_type(L, ARCHIVE, methods);
+}
