@@ -173,7 +173,7 @@ describe("the launcher", function()
 
   it("gives the VM the last value of each option", function()
     assert.same({ InitialHeapSize = 1 << 20, MaxHeapSize = 1 << 30, NewSize = 2048, MaxNewSize = 2048, UseTLAB = 0,
-      StackSize = 256 << 10, MaxRAMPercentage = 50 },
+      StackSize = 256 << 10, MaxRAMPercentage = 50 * require "moonjar.core".percent },
       parse "-Xms1m -Xmx1m -XX:MaxHeapSize=1G -Xmn2k -XX:-UseTLAB -XX:ThreadStackSize=256 -XX:MaxRAMFraction=2".options)
   end)
 

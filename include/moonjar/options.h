@@ -7,6 +7,9 @@
 
 #include <stdint.h>
 
+/* One percent, in an option of the kind PERCENT. Such an option may have a fraction. */
+#define MJ_PERCENT INT64_C(1000000)
+
 /* clang-format off */
 #define MJ_OPTIONS(X) /* name, kind, default, help */ \
     X(InitialHeapSize, SIZE, 0, "Heap committed at start (-Xms)") \
@@ -46,9 +49,9 @@
     X(MaxDirectMemorySize, SIZE, 0, "Most memory in direct buffers") \
     X(StackSize, SIZE, 1048576, "Stack of each thread (-Xss)") \
     X(MaxRAM, SIZE, 0, "Memory of the machine that every area draws on") \
-    X(InitialRAMPercentage, NUMBER, 0, "Default initial heap, in percent of RAM") \
-    X(MinRAMPercentage, NUMBER, 50, "Default largest heap on a small machine, in percent of RAM") \
-    X(MaxRAMPercentage, NUMBER, 25, "Default largest heap, in percent of RAM") \
+    X(InitialRAMPercentage, PERCENT, MJ_PERCENT * 100 / 64, "Default initial heap, in percent of RAM") \
+    X(MaxRAMPercentage, PERCENT, 25 * MJ_PERCENT, "Default largest heap, in percent of RAM") \
+    X(MinRAMPercentage, PERCENT, 50 * MJ_PERCENT, "Default largest heap on a small machine, likewise") \
     X(ActiveProcessorCount, NUMBER, 2, "Processors that Java is told of") \
     X(MaxJavaStackTraceDepth, NUMBER, 1024, "Most frames in a stack trace") \
     X(ShowCodeDetailsInExceptionMessages, BOOLEAN, 1, "Say what was null in a NullPointerException") \
@@ -56,7 +59,7 @@
     X(BytecodeVerificationRemote, BOOLEAN, 1, "Verify classes that the boot loader did not define") \
     X(BytecodeVerificationLocal, BOOLEAN, 0, "Verify the boot loader's classes") \
     X(ExitOnOutOfMemoryError, BOOLEAN, 0, "Exit with code 3 when the heap or metaspace runs out") \
-    X(HeapDumpOnOutOfMemoryError, BOOLEAN, 0, "Write an hprof file the first time that they do") \
+    X(HeapDumpOnOutOfMemoryError, BOOLEAN, 0, "Write an hprof file when either first runs out") \
     X(HeapDumpPath, TEXT, 0, "That file, or its folder") \
     X(PrintGC, BOOLEAN, 0, "Log each collection (-Xlog:gc, -verbose:gc)") \
     X(PrintGCDetails, BOOLEAN, 0, "Log each space too (-Xlog:gc*)") \

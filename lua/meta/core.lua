@@ -106,6 +106,7 @@ function Machine:memory() end
 ---@field version string
 ---@field default_java_home string
 ---@field areas moonjar.Area[]
+---@field percent integer one percent, in an option of that kind
 ---@field options table<string|integer, moonjar.VmOption> by name, and as a list
 local core = {}
 

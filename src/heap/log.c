@@ -65,10 +65,10 @@ static void warn_of_options(mj_thread *t)
 {
     const int64_t *given = t->vm->given_options;
     int64_t heap = MJ_OPTION(t->vm, MaxHeapSize), young = given[MJ_OPTION_MaxNewSize];
+    if (MJ_OPTION(t->vm, PrintGC))
+        mj_log(t, "warning", "gc", "-XX:+PrintGC is deprecated. Will use -Xlog:gc instead.");
     if (MJ_OPTION(t->vm, PrintGCDetails))
         mj_log(t, "warning", "gc", "-XX:+PrintGCDetails is deprecated. Will use -Xlog:gc* instead.");
-    else if (MJ_OPTION(t->vm, PrintGC))
-        mj_log(t, "warning", "gc", "-XX:+PrintGC is deprecated. Will use -Xlog:gc instead.");
     if (given[MJ_OPTION_NewSize] >= MJ_OPTION(t->vm, InitialHeapSize))
         mj_log(t, "warning", "gc,ergo",
                "NewSize was set larger than initial heap size, will use initial heap size.");

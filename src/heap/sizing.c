@@ -16,6 +16,8 @@ enum { YOUNG_PER_THREAD = 5320 };
 /* A default heap of this size fits the VM's range whatever the ratios are. */
 #define LARGEST_DEFAULT (15 * MJ_GB)
 
+#define WHOLE (100 * MJ_PERCENT)
+
 #define SIZE(name) ((uint64_t)MJ_OPTION(vm, name))
 
 uint64_t mj_sizing_unit(const mj_vm *vm)
@@ -31,8 +33,8 @@ static bool check_ranges(const mj_vm *vm, mj_error *error)
         RANGE(NewRatio, 1, INT32_MAX),        RANGE(SurvivorRatio, 1, INT32_MAX),
         RANGE(TargetSurvivorRatio, 0, 100),   RANGE(MaxTenuringThreshold, 0, MJ_MAX_AGE + 1),
         RANGE(MaxHeapFreeRatio, 0, 100),      RANGE(MinHeapFreeRatio, 0, MJ_OPTION(vm, MaxHeapFreeRatio)),
-        RANGE(InitialRAMPercentage, 0, 100),  RANGE(MinRAMPercentage, 0, 100),
-        RANGE(MaxRAMPercentage, 0, 100),      RANGE(SoftRefLRUPolicyMSPerMB, 0, INT64_MAX),
+        RANGE(InitialRAMPercentage, 0, WHOLE), RANGE(MinRAMPercentage, 0, WHOLE),
+        RANGE(MaxRAMPercentage, 0, WHOLE),    RANGE(SoftRefLRUPolicyMSPerMB, 0, INT64_MAX),
         RANGE(InitialHeapSize, 0, INT64_MAX), RANGE(MaxHeapSize, 0, INT64_MAX),
         RANGE(GCStressInterval, 0, INT64_MAX), RANGE(GCTimeRatio, 0, INT32_MAX),
         RANGE(GCTimeLimit, 0, 100),           RANGE(InitialSurvivorRatio, 3, INT64_MAX),
@@ -50,7 +52,7 @@ static bool check_ranges(const mj_vm *vm, mj_error *error)
 
 static uint64_t share_of_ram(const mj_vm *vm, uint64_t percent)
 {
-    return (uint64_t)((unsigned __int128)vm->ledger.ram * percent / 100);
+    return (uint64_t)((unsigned __int128)vm->ledger.ram * percent / WHOLE);
 }
 
 static uint64_t default_max(const mj_vm *vm)
@@ -62,9 +64,8 @@ static uint64_t default_max(const mj_vm *vm)
 
 static uint64_t default_initial(const mj_vm *vm, uint64_t max)
 {
-    uint64_t percent = SIZE(InitialRAMPercentage);
     uint64_t least = BASE_OLD + (SIZE(NewSize) ? SIZE(NewSize) : BASE_YOUNG);
-    return mj_clamp(percent ? share_of_ram(vm, percent) : vm->ledger.ram / 64, least, max);
+    return mj_clamp(share_of_ram(vm, SIZE(InitialRAMPercentage)), least, max);
 }
 
 /* A young generation that has three spaces, and leaves the old one something. */
@@ -74,19 +75,22 @@ static uint64_t fit_young(const mj_vm *vm, uint64_t young, uint64_t heap)
     return mj_clamp(mj_align_down(young, unit), 3 * unit, heap - unit);
 }
 
-/* NewSize, cut down in proportion if HotSpot's built-in old generation would not fit beside it. */
-static uint64_t least_young(const mj_vm *vm, uint64_t initial, uint64_t max)
+/* NewSize. HotSpot's built-in old generation must fit beside it, so either it is cut down in proportion or,
+ * if no maximum was given, that is raised. */
+static uint64_t least_young(const mj_vm *vm, uint64_t initial, uint64_t *max)
 {
     uint64_t young = fit_young(vm, SIZE(NewSize) ? SIZE(NewSize) : BASE_YOUNG, initial);
     uint64_t both = young + mj_align_down(BASE_OLD, mj_sizing_unit(vm));
-    if (both <= max) return young;
-    return fit_young(vm, (uint64_t)((double)young * ((double)max / (double)both)), initial);
+    if (!SIZE(MaxHeapSize)) *max = MJ_MAX(*max, mj_align_up(both, HEAP_UNIT));
+    if (both <= *max) return young;
+    return fit_young(vm, (uint64_t)((double)young * ((double)*max / (double)both)), initial);
 }
 
 static void divide(const mj_vm *vm, mj_sizing *sizing, uint64_t initial, uint64_t max)
 {
-    uint64_t young = least_young(vm, initial, max), parts = SIZE(NewRatio) + 1;
-    uint64_t max_young = MJ_MAX(fit_young(vm, SIZE(MaxNewSize) ? SIZE(MaxNewSize) : max / parts, max), young);
+    uint64_t asked = SIZE(MaxNewSize) ? fit_young(vm, SIZE(MaxNewSize), max) : 0;
+    uint64_t young = least_young(vm, initial, &max), parts = SIZE(NewRatio) + 1;
+    uint64_t max_young = MJ_MAX(asked ? asked : fit_young(vm, max / parts, max), young);
     if (initial == max)
         young = max_young = SIZE(NewSize) ? young : max_young;
     else if (!SIZE(NewSize))
@@ -98,6 +102,7 @@ static void divide(const mj_vm *vm, mj_sizing *sizing, uint64_t initial, uint64_
 
 bool mj_sizing_init(mj_vm *vm, mj_sizing *sizing, mj_error *error)
 {
+    if (!SIZE(NewRatio)) return mj_fail(error, NULL, "Invalid young gen ratio specified");
     if (!check_ranges(vm, error)) return false;
     uint64_t max = SIZE(MaxHeapSize) ? SIZE(MaxHeapSize) : default_max(vm);
     uint64_t initial = SIZE(InitialHeapSize) ? SIZE(InitialHeapSize) : default_initial(vm, max);
@@ -109,7 +114,7 @@ bool mj_sizing_init(mj_vm *vm, mj_sizing *sizing, mj_error *error)
     initial = mj_align_up(initial, HEAP_UNIT);
     divide(vm, sizing, initial, max);
     MJ_OPTION(vm, UseSerialGC) = !MJ_OPTION(vm, UseParallelGC);
-    MJ_OPTION(vm, MaxHeapSize) = (int64_t)max;
+    MJ_OPTION(vm, MaxHeapSize) = (int64_t)(sizing->max.young + sizing->max.old);
     MJ_OPTION(vm, InitialHeapSize) = (int64_t)initial;
     MJ_OPTION(vm, MaxNewSize) = (int64_t)sizing->max.young;
     MJ_OPTION(vm, NewSize) = (int64_t)sizing->initial.young;

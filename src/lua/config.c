@@ -12,6 +12,7 @@ typedef struct option {
 #define KIND_SIZE "size"
 #define KIND_NUMBER "number"
 #define KIND_BOOLEAN "boolean"
+#define KIND_PERCENT "percent"
 #define KIND_TEXT "text"
 #define ROW(name, kind, initial, help) {#name, KIND_##kind, initial, help},
 static const option options[] = {MJ_OPTIONS(ROW)};
@@ -190,4 +191,5 @@ void mj_lua_open_config(lua_State *L)
         lua_setfield(L, -2, options[i].name);
     }
     lua_setfield(L, -2, "options");
+    mj_lua_set_integer(L, "percent", MJ_PERCENT);
 }

@@ -27,15 +27,28 @@ function M.usage(command)
   return (USAGE:gsub("COMMAND", command.name))
 end
 
-local FORMS = { boolean = "-XX:[+|-]%s", size = "-XX:%s=SIZE", number = "-XX:%s=N", text = "-XX:%s=PATH" }
+local FORMS = {
+  boolean = "-XX:[+|-]%s", size = "-XX:%s=SIZE", number = "-XX:%s=N", percent = "-XX:%s=N.N", text = "-XX:%s=PATH",
+}
+
+---An option as the help and the manual show it.
+---@param option moonjar.VmOption
+---@return string form
+---@return string? default unless the VM chooses
+function M.describe(option)
+  local form, default = FORMS[option.kind]:format(option.name), option.default
+  if option.kind == "boolean" then return form, default == 1 and "on" or "off" end
+  if default == 0 then return form end
+  if option.kind == "size" and default % (1 << 20) == 0 then return form, ("%dm"):format(default >> 20) end
+  return form, ("%g"):format(option.kind == "percent" and default / core.percent or default)
+end
 
 ---@return string
 local function list_options()
   local lines = {}
   for i, option in ipairs(core.options) do
-    local default = option.kind == "boolean" and (option.default == 1 and "on" or "off") or option.default
-    lines[i] = ("  %-45s%s%s\n"):format(FORMS[option.kind]:format(option.name), option.help,
-      default == 0 and "" or (" (default: %s)"):format(default))
+    local form, default = M.describe(option)
+    lines[i] = ("  %-45s%s%s\n"):format(form, option.help, default and (" (default: %s)"):format(default) or "")
   end
   return table.concat(lines)
 end

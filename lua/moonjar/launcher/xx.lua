@@ -38,7 +38,7 @@ local RANGES = {
 ---@param option string
 ---@return moonjar.XxHandler
 local function fraction_of(option)
-  return function(launch, value) launch.options[option] = 100 // value end
+  return function(launch, value) launch.options[option] = 100 * core.percent // value end
 end
 
 ---@param ... string
@@ -119,7 +119,7 @@ local REFUSED = {
 }
 
 ---@param name string
----@return string? kind "size", "number", "boolean", "text", or "valued" for a value that we never read
+---@return string? kind "size", "number", "percent", "boolean", "text", or "valued" for a value that we never read
 local function kind_of(name)
   if TRANSLATED[name] then return TRANSLATED[name][1] end
   if core.options[name] then return core.options[name].kind end
@@ -147,15 +147,15 @@ end
 ---@param text string
 ---@return integer
 local function read_number(name, value, text)
-  if name:find "RAMPercentage$" then value = value:match "^(%d+)%.%d*$" or value end
   if name == "ActiveProcessorCount" and value == "-1" then return 0 end
-  local number, range = M.number(value), RANGES[name]
+  local is_percent = kind_of(name) == "percent"
+  local number, range = is_percent and tonumber(value:match "^%d+%.%d*$" or "") or M.number(value), RANGES[name]
   if not number then refusal.option("Improperly specified VM option '%s'", text) end
   if range and (number < range[1] or number > range[2]) then
-    refusal.option("%s=%d is outside the allowed range [ %d ... %d ]\nImproperly specified VM option '%s'",
+    refusal.option("%s=%s is outside the allowed range [ %d ... %d ]\nImproperly specified VM option '%s'",
       name, number, range[1], range[2], text)
   end
-  return number --[[@as integer]]
+  return is_percent and math.floor(number * core.percent + 0.5) or number --[[@as integer]]
 end
 
 ---@param launch moonjar.Launch
@@ -171,7 +171,7 @@ function M.apply(launch, word)
   if (kind == "boolean") ~= (separator == "") then refusal.option("Improperly specified VM option '%s'", text) end
 
   local value = kind == "text" and rest or sign == "+" ---@type boolean|integer|string
-  if kind == "size" or kind == "number" then value = read_number(name, rest, text) end
+  if kind == "size" or kind == "number" or kind == "percent" then value = read_number(name, rest, text) end
   if core.options[name] and kind ~= "text" then
     launch.options[name] = (value == true and 1 or value or 0) --[[@as integer]]
   end

@@ -9,7 +9,7 @@
 #include "jdk/runtime/management.h"
 
 /* The management library's numbers, which have none for a size. */
-enum { BOOLEAN = 1, TEXT = 2, NUMBER = 3, SIZE };
+enum { BOOLEAN = 1, TEXT = 2, NUMBER = 3, PERCENT = 4, SIZE };
 enum { BY_DEFAULT = 1, BY_COMMAND_LINE = 2, BY_ERGONOMICS = 6 };
 
 typedef struct flag {
@@ -81,6 +81,7 @@ static mj_vm_flag describe(mj_thread *t, size_t index)
     jint type = flags[index].type;
     jvalue value = {.j = value_of(t->vm, index)};
     if (type == BOOLEAN) value = (jvalue){.z = value.j != 0};
+    if (type == PERCENT) value.d = (double)value.j / MJ_PERCENT;
     if (type == TEXT) value.l = (jobject)mj_local_ref(t, mj_string_new(t, text_value(t->vm)));
     return (mj_vm_flag){
         .name = t->exception ? NULL : mj_local_ref(t, mj_string_new(t, flags[index].name)),
@@ -107,13 +108,14 @@ jint mj_beans_flags(JNIEnv *env, mj_handle names, mj_vm_flag *found, jint room)
 static void print_flag(mj_thread *t, size_t index, bool is_final)
 {
     static const char *const types[] = {
-        [BOOLEAN] = "bool", [TEXT] = "ccstr", [NUMBER] = "uintx", [SIZE] = "size_t"};
+        [BOOLEAN] = "bool", [TEXT] = "ccstr", [NUMBER] = "uintx", [PERCENT] = "double", [SIZE] = "size_t"};
     static const char *const origins[] = {
         [BY_DEFAULT] = "default", [BY_COMMAND_LINE] = "command line", [BY_ERGONOMICS] = "ergonomic"};
     const flag *shown = &flags[index];
     int64_t value = is_final ? value_of(t->vm, index) : shown->initial;
     char digits[24];
     snprintf(digits, sizeof digits, "%" PRId64, value);
+    if (shown->type == PERCENT) snprintf(digits, sizeof digits, "%f", (double)value / MJ_PERCENT);
     const char *text = shown->type == BOOLEAN ? value ? "true" : "false" : digits;
     if (shown->type == TEXT) text = is_final ? text_value(t->vm) : "";
     mj_print(t, 1, "%9s %-40s = %-30s %20s {%s}\n", types[shown->type], shown->name, text, "{product}",
