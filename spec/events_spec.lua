@@ -21,7 +21,7 @@ local JAVA = [[
       Thread helper = new Thread(() -> add(1, 1), "helper");
       helper.start();
       helper.join();
-      ByteBuffer.allocateDirect(12345);
+      ByteBuffer.allocateDirect(12344);
       System.gc();
       Map<Object, String> map = new HashMap<>();
       for (int i = 0; i < 20; i++) map.put(new Object(), "v" + i);
@@ -51,7 +51,7 @@ end
 
 describe("an event", function()
   for _, case in ipairs {
-    { "alloc", { class = "Busy$*" }, parts("class", "size", "frame", "thread"),
+    { "alloc", { class = "Busy$????" }, parts("class", "size", "frame", "thread"),
       { "Busy$Node 24 Busy.main:10 main", "Busy$Leaf 24 Busy.main:10 main" } },
     { "alloc", { class = "Busy$Node", subclasses = true }, parts "object", { "<Busy$Node>", "<Busy$Leaf>" } },
     { "alloc", { min_size = "1m" }, parts("class", "size"), { "[D 1600016" } },
@@ -72,7 +72,7 @@ describe("an event", function()
     { "throw", { class = "*.IllegalState*" }, parts("message", "frame", "caught"), { "no Busy.fail:8 true" } },
     { "thread_start", { thread = "helper" }, parts "class", { "java.lang.Thread" } },
     { "thread_end", {}, parts "thread", { "helper", "main" } },
-    { "native_alloc", { min_size = 12345, max_size = 12345 }, parts "size", { "12345" } },
+    { "native_alloc", { min_size = 12344, max_size = 12344 }, parts "size", { "12344" } },
     { "gc_start", {}, parts("kind", "cause"), { "full System.gc()" } },
     { "gc_end", {}, function(e) return e.after < e.before end, { true } },
   } do
