@@ -1,5 +1,7 @@
 #include "interp/emitter.h"
 
+#include "interp/pairs.h"
+
 int32_t mj_local_slot(const mj_emitter *e, uint32_t index)
 {
     return (int32_t)(index * sizeof(mj_slot)) - (int32_t)e->method->locals_size;
@@ -256,6 +258,7 @@ mj_translation *mj_emit_finish(mj_emitter *e)
     translation->pendings = KEEP(arena, out->pendings);
     translation->count = (uint32_t)out->instructions.count;
     translation->catchers = e->catchers;
+    for (size_t i = 0; i < translation->count; i++) mj_pair(translation, i);
     out->instructions.count = out->sites.count = out->pendings.count = out->jumps.count = 0;
     return translation;
 }

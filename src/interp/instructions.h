@@ -147,7 +147,7 @@ typedef struct mj_site {
 
 typedef struct mj_translation {
     mj_instruction *instructions;
-    const mj_site *sites;
+    mj_site *sites;
     uint32_t count;
     const mj_pending *pendings;
     const uint32_t *catchers;  /* the instruction for each row of the exception table */
@@ -161,7 +161,7 @@ typedef struct mj_translations {
     uint16_t shortcut;                /* mj_op; what the method amounts to when it is not watched */
 } mj_translations;
 
-/* The address of each instruction's handler. */
+/* The address of each instruction's handler, and after those the handlers of pairs.h. */
 const void *const *mj_handlers(void);
 
 /* Runs t->frame from its `ip`, until the call from C that made it returns or throws. */

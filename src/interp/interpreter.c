@@ -10,6 +10,7 @@
 #include "heap/heap.h"
 #include "interp/boxes.h"
 #include "interp/linkage.h"
+#include "interp/pairs.h"
 #include "interp/slow_paths.h"
 #include "interp/translate.h"
 #include "threads/monitor.h"
@@ -18,6 +19,14 @@
 #define DISPATCH() goto * ip->handler
 #define NEXT() goto *(++ip)->handler
 #define JUMP(bytes) goto *(ip = (mj_instruction *)((char *)ip + (bytes)))->handler
+
+/* A handler that does its work and goes on. The work is a macro of its own where pairs.h repeats it. */
+#define STEP(name, ...) \
+    OP(name)            \
+    {                   \
+        __VA_ARGS__;    \
+        NEXT();         \
+    }
 
 /* The slot that an operand names. */
 #define SLOT(operand) MJ_AT(mj_slot, fp, ip->operand)
@@ -127,7 +136,9 @@ static const void *const *handler_table;
 __attribute__((noinline)) bool mj_interpret(mj_thread *t)
 {
 #define HANDLER_ADDRESS(name) &&op_##name,
-    static const void *const handlers[] = {NULL, MJ_INSTRUCTIONS(HANDLER_ADDRESS)};
+#define PAIR_ADDRESS(follower, leader) &&op_##leader##_THEN_##follower,
+#define PAIR_ADDRESSES(leader, ...) MJ_FOLLOWERS(PAIR_ADDRESS, leader)
+    static const void *const handlers[] = {NULL, MJ_INSTRUCTIONS(HANDLER_ADDRESS) MJ_LEADERS(PAIR_ADDRESSES)};
     if (MJ_UNLIKELY(!t)) {
         handler_table = handlers;
         return true;
@@ -144,6 +155,16 @@ __attribute__((noinline)) bool mj_interpret(mj_thread *t)
 #include "interp/run_control.h"
 #include "interp/run_objects.h"
 #include "interp/run_values.h"
+
+#define PAIR(follower, leader, ...) \
+    OP(leader##_THEN_##follower)    \
+    {                               \
+        __VA_ARGS__;                \
+        ip++;                       \
+        goto op_##follower;         \
+    }
+#define PAIRS(...) MJ_FOLLOWERS(PAIR, __VA_ARGS__)
+    MJ_LEADERS(PAIRS)
 
     OP(RESOLVE)
     {

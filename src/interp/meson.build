@@ -1,4 +1,4 @@
-vm_sources += files('boxes.c', 'calls.c', 'emitter.c', 'faults.c', 'frames.c', 'linkage.c', 'quicken.c',
+vm_sources += files('boxes.c', 'calls.c', 'emitter.c', 'faults.c', 'frames.c', 'linkage.c', 'pairs.c', 'quicken.c',
   'shortcuts.c', 'translate.c', 'translate_control.c', 'translate_objects.c', 'translate_values.c', 'unwind.c')
 
 # Left to itself, GCC merges the jumps that end the handlers, and the processor can no longer predict them.

@@ -4,6 +4,7 @@
 #include "core/throw.h"
 #include "interp/boxes.h"
 #include "interp/linkage.h"
+#include "interp/pairs.h"
 #include "interp/slow_paths.h"
 #include "interp/translate.h"
 
@@ -145,6 +146,16 @@ static bool tests_null(const quickening *q)
            !MJ_AT(mj_ref, q->frame, q->frame->ip->b);
 }
 
+static void rewrite(const mj_frame *frame, mj_op op)
+{
+    const mj_translation *translation = mj_frame_translation(frame);
+    size_t index = (size_t)(frame->ip - translation->instructions);
+    frame->ip->handler = mj_handlers()[op];
+    translation->sites[index].op = (uint16_t)op;
+    mj_pair(translation, index);
+    if (index > 0) mj_pair(translation, index - 1);
+}
+
 const void *mj_quicken(mj_thread *t)
 {
     MJ_SCOPE(t);
@@ -153,7 +164,7 @@ const void *mj_quicken(mj_thread *t)
     mj_bytecode_decode(frame->method->code, q.pc, &q.bytecode);
     if (tests_null(&q)) return mj_handlers()[mj_frame_site(frame)->op];
     if (!quicken(&q)) return NULL;
-    const void *handler = mj_handlers()[q.op ? q.op : mj_frame_site(frame)->op];
-    if (!q.initialised || q.initialised->state == MJ_CLASS_INITIALISED) frame->ip->handler = handler;
-    return handler;
+    mj_op op = q.op ? q.op : mj_frame_site(frame)->op;
+    if (!q.initialised || q.initialised->state == MJ_CLASS_INITIALISED) rewrite(frame, op);
+    return mj_handlers()[op];
 }

@@ -1,7 +1,8 @@
 /* Handlers for branches, loops, switches and throws. Part of mj_interpret. */
 /* clang-format off */
 
-#define BRANCH(name, condition) OP(name) if (condition) JUMP(ip->d); NEXT();
+#define JUMP_IF(condition) if (condition) JUMP(ip->d)
+#define BRANCH(name, condition) STEP(name, JUMP_IF(condition))
 
 #define ORDERED_BRANCH(T, name, v, operator) \
     BRANCH(IF_##T##_##name, SLOT(a).v operator SLOT(b).v) \

@@ -10,7 +10,11 @@
     if (MJ_UNLIKELY(index >= (uint32_t)array->length)) goto bad_index; \
     type *place = &MJ_ELEMENTS(type, array)[index]
 
-#define READ(name, PLACE, type, T) OP(name) { PLACE(type); SET_##T(*place); NEXT(); }
+#define GET(PLACE, type, T) PLACE(type); SET_##T(*place)
+#define PUT(PLACE, type, value) PLACE(type); *place = (type)(value)
+#define PUT_REF(PLACE) PLACE(mj_ref); mj_store_unwatched(vm, place, SLOT(a).ref)
+
+#define READ(name, ...) STEP(name, GET(__VA_ARGS__))
 #define READS(PLACE) \
     READ(GET_##PLACE##_BYTE, PLACE, int8_t, INT) \
     READ(GET_##PLACE##_CHAR, PLACE, uint16_t, INT) \
@@ -18,7 +22,7 @@
     READ(GET_##PLACE##_32, PLACE, int32_t, INT) \
     READ(GET_##PLACE##_64, PLACE, int64_t, LONG)
 
-#define WRITE(name, PLACE, type, value) OP(name) { PLACE(type); *place = (type)(value); NEXT(); }
+#define WRITE(name, ...) STEP(name, PUT(__VA_ARGS__))
 #define WIDE_WRITES(PLACE) \
     WRITE(PUT_##PLACE##_16, PLACE, int16_t, SLOT(a).i) \
     WRITE(PUT_##PLACE##_32, PLACE, int32_t, SLOT(a).i) \
@@ -27,7 +31,7 @@
     WRITE(PUT_##PLACE##_BOOLEAN, PLACE, int8_t, SLOT(a).i & 1) \
     WRITE(PUT_##PLACE##_8, PLACE, int8_t, SLOT(a).i) \
     WIDE_WRITES(PLACE) \
-    OP(PUT_##PLACE##_REF) { PLACE(mj_ref); mj_store_unwatched(vm, place, SLOT(a).ref); NEXT(); }
+    STEP(PUT_##PLACE##_REF, PUT_REF(PLACE))
 
 READS(FIELD)
 READS(STATIC)
@@ -53,7 +57,8 @@ OP(PUT_ELEMENT_REF) {
 bad_index:
     FAULT(mj_fault_index(t, SLOT(c).i, mj_object_at(vm, SLOT(b).ref)->length));
 
-OP(ARRAY_LENGTH) { OBJECT(array, b); SET_INT(array->length); NEXT(); }
+#define GET_LENGTH() OBJECT(array, b); SET_INT(array->length)
+STEP(ARRAY_LENGTH, GET_LENGTH())
 
 OP(NEW) {
     mj_class *cls = AT_OFFSET(mj_class, ip->c);
@@ -82,12 +87,13 @@ OP(NEW_MULTI_ARRAY) {
     NEXT();
 }
 
-OP(CHECK_CAST)
-    if (MJ_UNLIKELY(SLOT(b).ref && !is_instance(vm, SLOT(b).ref, ip->c)))
-        FAULT(mj_fault_cast(t, CLASS_OF(mj_object_at(vm, SLOT(b).ref)), AT_OFFSET(mj_class, ip->c)));
-    NEXT();
+#define CAST() if (MJ_UNLIKELY(SLOT(b).ref && !is_instance(vm, SLOT(b).ref, ip->c))) goto bad_cast
+STEP(CHECK_CAST, CAST())
 
-OP(INSTANCE_OF) SET_INT(is_instance(vm, SLOT(b).ref, ip->c)); NEXT();
+bad_cast:
+    FAULT(mj_fault_cast(t, CLASS_OF(mj_object_at(vm, SLOT(b).ref)), AT_OFFSET(mj_class, ip->c)));
+
+STEP(INSTANCE_OF, SET_INT(is_instance(vm, SLOT(b).ref, ip->c)))
 
 #define LOCK(object) if (MJ_UNLIKELY(!mj_monitor_enter_quickly(t, fp, object))) TRY(mj_monitor_enter(t, object))
 

@@ -1,20 +1,21 @@
 /* Handlers for moves, arithmetic and conversions. Part of mj_interpret. */
 /* clang-format off */
 
-OP(MOVE) SLOT(a) = SLOT(b); NEXT();
-OP(MOVE_TWO) SLOT(a) = SLOT(b); SLOT(c) = SLOT(d); NEXT();
-OP(MOVE_AND_CONSTANT) SLOT(a) = SLOT(b); SLOT(c).bits = int_bits(ip->d); NEXT();
-OP(CONSTANT) SLOT(a) = ip->number; NEXT();
-OP(LOAD_ROOT) SLOT(a).bits = *(mj_handle)ip->pointer; NEXT();
+#define COPY(to, from) SLOT(to) = SLOT(from)
+
+STEP(MOVE, COPY(a, b))
+STEP(MOVE_TWO, COPY(a, b); COPY(c, d))
+STEP(MOVE_AND_CONSTANT, COPY(a, b); SLOT(c).bits = int_bits(ip->d))
+STEP(CONSTANT, SLOT(a) = ip->number)
+STEP(LOAD_ROOT, SLOT(a).bits = *(mj_handle)ip->pointer)
 
 /* `expression` is of the slots x and y. */
-#define BINARY_WITH(name, T, right, expression) \
-    OP(name) { const mj_slot *x = &SLOT(b), *y = &(right); SET_##T(expression); NEXT(); }
+#define COMPUTE(T, right, expression) const mj_slot *x = &SLOT(b), *y = &(right); SET_##T(expression)
+#define BINARY_WITH(name, T, right, expression) STEP(name, COMPUTE(T, right, expression))
 #define BINARY(T, name, expression) \
     BINARY_WITH(T##_##name, T, SLOT(c), expression) \
     BINARY_WITH(T##_##name##_CONSTANT, T, ip->number, expression)
-#define UNARY(name, T, expression) \
-    OP(name) { const mj_slot *x = &SLOT(b); SET_##T(expression); NEXT(); }
+#define UNARY(name, T, expression) STEP(name, const mj_slot *x = &SLOT(b); SET_##T(expression))
 
 #define NUMERIC(T, v) \
     BINARY(T, ADD, x->v + y->v) \

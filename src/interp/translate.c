@@ -74,6 +74,8 @@ static void emit_body(mj_emitter *e, mj_arena *scratch)
         e->bytecode.next = pc + 1;
         if (!e->shape[pc].reached) continue;
         mj_bytecode_decode(e->code, pc, &e->bytecode);
+        if (falls_in && e->shape[pc].is_target && e->depth && mj_translate_early_return(e, pc))
+            falls_in = false;
         mj_emit_begin(e, pc, falls_in);
         if (!e->folds) {
             e->site.role = MJ_ROLE_PROBE;

@@ -22,6 +22,9 @@ bool mj_translate_control(mj_emitter *e); /* returns whether the next bytecode c
 bool mj_translate_comparison(mj_emitter *e);   /* lcmp and its kin, then a branch */
 bool mj_translate_counted_loop(mj_emitter *e); /* iinc, then a backward goto */
 
+/* If the bytecode at `pc`, where control goes next, is a return, returns from here instead. */
+bool mj_translate_early_return(mj_emitter *e, uint32_t pc);
+
 /* What a method with this field access as its whole body amounts to. Called once the field is resolved. */
 void mj_shortcut_note_field(mj_method *method, const mj_field *field);
 

@@ -168,6 +168,12 @@ static void translate_switch(mj_emitter *e)
     mj_emit(e, is_dense ? MJ_OP_TABLE_SWITCH : MJ_OP_LOOKUP_SWITCH, key, bytecode->value)->pointer = table;
 }
 
+/* javac narrows a result itself. Other compilers need not. */
+static bool is_jdk_method(const mj_emitter *e)
+{
+    return e->method->holder->loader == e->vm->boot_loader;
+}
+
 static void translate_return(mj_emitter *e)
 {
     char letter = e->method->result;
@@ -177,7 +183,7 @@ static void translate_return(mj_emitter *e)
     if (e->is_synchronized || e->has_monitors) mj_emit(e, MJ_OP_UNLOCK_FRAME, 0, e->is_synchronized);
     if (letter == 'V') {
         mj_emit(e, MJ_OP_RETURN_VOID, 0, 0);
-    } else if (letter == 'B' || letter == 'C' || letter == 'S') {
+    } else if ((letter == 'B' || letter == 'C' || letter == 'S') && !is_jdk_method(e)) {
         mj_op narrow = letter == 'B'   ? MJ_OP_INT_TO_BYTE
                        : letter == 'C' ? MJ_OP_INT_TO_CHAR
                                        : MJ_OP_INT_TO_SHORT;
@@ -191,16 +197,22 @@ static void translate_return(mj_emitter *e)
     }
 }
 
+bool mj_translate_early_return(mj_emitter *e, uint32_t pc)
+{
+    uint8_t opcode = e->code->bytes[pc];
+    if (!e->folds || opcode < JVM_OPC_ireturn || opcode > JVM_OPC_return || e->has_monitors ||
+        e->is_synchronized)
+        return false;
+    translate_return(e);
+    return true;
+}
+
 static void translate_goto(mj_emitter *e)
 {
     uint32_t target = e->bytecode.target;
-    uint8_t arrives_at = e->code->bytes[target];
     if (target <= e->site.pc)
         branch(e, MJ_OP_LOOP, 0, 0, target);
-    else if (e->folds && arrives_at >= JVM_OPC_ireturn && arrives_at <= JVM_OPC_return && !e->has_monitors &&
-             !e->is_synchronized)
-        translate_return(e);
-    else
+    else if (!mj_translate_early_return(e, target))
         branch(e, MJ_OP_JUMP, 0, 0, target);
 }
 
