@@ -21,6 +21,7 @@ local PARTS = {
   (require "moonjar.vm.objects"),
   (require "moonjar.vm.calls"),
   (require "moonjar.vm.limits"),
+  (require "moonjar.vm.placement"),
 }
 
 ---@class moonjar.Stop

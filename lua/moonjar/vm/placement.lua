@@ -59,6 +59,7 @@ function Vm:dump(path)
     caller.raise("dump takes the name of a file, not %s", caller.show(path))
   end
   if not may_write(path) then caller.raise("cannot dump to %s: it exists, and is not a heap dump", path) end
+  self:boot()
   local size, problem = self:open_machine():dump(path)
   return size or caller.raise("cannot dump to %s: %s", path, problem) --[[@as integer]]
 end
