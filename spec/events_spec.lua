@@ -143,9 +143,8 @@ describe("looking", function()
     it(("changes nothing, with seed %d"):format(seed), function()
       local plain <close> = open { seed = seed }
       local vm <close> = open { seed = seed }
-      for event in ("alloc gc_start gc_end class_load native_alloc native_free thread_start thread_end throw"):gmatch "%S+" do
-        vm:on(event, look)
-      end
+      local rare = "alloc gc_start gc_end class_load native_alloc native_free thread_start thread_end throw"
+      for event in rare:gmatch "%S+" do vm:on(event, look) end
       for event in ("enter exit instruction field_read field_write array_write"):gmatch "%S+" do
         vm:on(event, { within = "Busy*" }, look)
         vm:on(event, { thread = "helper" }, look)

@@ -70,7 +70,9 @@ describe("result.oom", function()
 end)
 
 describe("vm:fail", function()
-  for area, method in pairs { heap = "heap", direct = "direct", metaspace = "metaspace", native = "ram", threads = "threads", stack = "stack" } do
+  for area, method in pairs {
+    heap = "heap", direct = "direct", metaspace = "metaspace", native = "ram", threads = "threads", stack = "stack",
+  } do
     it(("fails the chosen requests for %s, and no others"):format(area), function()
       local vm <close> = open()
       vm:call("Take", method)

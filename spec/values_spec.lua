@@ -146,7 +146,8 @@ describe("a handle", function()
       error "early"
     end)
     vm:gc()
-    assert.same({ "<Box>", "<collected object>", "<collected object>" }, tablex.imap(tostring, { kept[1], dropped, failed }))
+    local shown = tablex.imap(tostring, { kept[1], dropped, failed })
+    assert.same({ "<Box>", "<collected object>", "<collected object>" }, shown)
   end)
 end)
 
@@ -192,12 +193,13 @@ describe("vm:call", function()
     local cycle = {}
     cycle[1] = cycle
     assert.matches("holds itself", raised("Box", "show", cycle))
-    assert.error_matches(function() moonjar.byte(200) end, "200 does not fit in Java's byte")
+    assert.error_matches(function() moonjar.byte(200) end, "200 does not fit Java's byte")
   end)
 
   it("raises a Java exception as a table", function()
     local thrown = raised("Box", "boom")
-    assert.same({ "java.lang.IllegalStateException", "boom", "why" }, { thrown.class, thrown.message, thrown.cause.message })
+    assert.same({ "java.lang.IllegalStateException", "boom" }, { thrown.class, thrown.message })
+    assert.equal("why", thrown.cause.message)
     assert.matches("IllegalStateException: boom\n\tat Box.boom%(Box.java:35%)\nCaused by", tostring(thrown))
   end)
 
@@ -307,7 +309,7 @@ end)
 
 describe("vm:gc", function()
   for _, ended in ipairs { false, true } do
-    it(("runs the finalizers and cleaners that it made due, %s the end"):format(ended and "after" or "before"), function()
+    it(("runs the finalizers and cleaners that are due, %s the end"):format(ended and "after" or "before"), function()
       vm:scope(function() vm:call("Box$Mortal", "new") end)
       local frame = vm:start "Box".frame
       if ended then vm:continue() end

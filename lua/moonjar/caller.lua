@@ -44,7 +44,7 @@ end
 function M.show(value)
   if type(value) == "string" then return (("%q"):format(value):gsub("\\\n", "\\n")) end
   if value == nil or type(value) == "number" or type(value) == "boolean" then return tostring(value) end
-  if type(value) == "userdata" and (getmetatable(value) or {}).__name == "moonjar.Handle" then return tostring(value) end
+  if require "moonjar.core".is_handle(value) then return tostring(value) end
   return "a " .. type(value)
 end
 

@@ -87,7 +87,9 @@ function M.check(what, given, checks)
   if type(given) ~= "table" then caller.raise("%s takes a table, not %s", what, caller.show(given)) end
   local checked = {}
   for key, value in pairs(given) do
-    if not checks[key] then caller.raise("%s takes no %s%s", what, caller.show(key), M.choices(key, M.names(checks))) end
+    if not checks[key] then
+      caller.raise("%s takes no %s%s", what, caller.show(key), M.choices(key, M.names(checks)))
+    end
     local problem
     checked[key], problem = checks[key](value)
     if problem then caller.raise("%s: %s", key, problem) end

@@ -33,7 +33,8 @@ local function abstract_methods(vm, interface)
       local key = method.name .. method.descriptor
       if method.access & types.ABSTRACT ~= 0 and not seen[key] then
         method.parameters, method.result = types.split(method.descriptor)
-        if found[1] and (found[1].name ~= method.name or #found[1].parameters ~= #method.parameters) then return false end
+        local first = found[1] or method
+        if first.name ~= method.name or #first.parameters ~= #method.parameters then return false end
         found[#found + 1] = method
       end
       seen[key] = seen[key] or method.access & types.PUBLIC ~= 0
@@ -57,7 +58,8 @@ local function class_file(interface, methods)
     constants[index + 1] = string.pack(">BI2", CLASS, index)
     return index + 1
   end
-  local header = string.pack(">I2I2I2I2I2", FINAL_SYNTHETIC, class(interface .. "$$Lua"), class "java/lang/Object", 1, class(interface))
+  local this, super = class(interface .. "$$Lua"), class "java/lang/Object"
+  local header = string.pack(">I2I2I2I2I2", FINAL_SYNTHETIC, this, super, 1, class(interface))
   for i, method in ipairs(methods) do
     members[i] = string.pack(">I2I2I2I2", types.PUBLIC | types.NATIVE, text(method.name), text(method.descriptor), 0)
   end
@@ -79,7 +81,9 @@ local function call(vm, event)
   local value, method = callback.call(table.unpack(arguments, 1, arguments.n)), callback.method
   local converter <close> = convert.open(vm, "all")
   if method.result == "Z" then value = not not value end
-  if method.result ~= "V" then value = converter:convert(value, method.result, method.holder, "the result of " .. method.name) end
+  if method.result ~= "V" then
+    value = converter:convert(value, method.result, method.holder, "the result of " .. method.name)
+  end
   machine:reply(event.thread_id, #method.result == 1 and method.result or "L", value)
 end
 
@@ -122,8 +126,9 @@ function M.plan(converter, fn, interface)
   if not methods then return nil end
   return convert.STRICT, function()
     local callbacks = callbacks_of(vm)
-    local class = callbacks.classes[interface]
-      or converter:prepare { kind = "define", class = interface, text = class_file((facts.name:gsub("%.", "/")), methods) }
+    local class = callbacks.classes[interface] or converter:prepare {
+      kind = "define", class = interface, text = class_file((facts.name:gsub("%.", "/")), methods),
+    }
     local object = converter:prepare { kind = "instance", class = class }
     callbacks.classes[interface], callbacks.functions[object] = class, { call = fn, method = methods[1] }
     callbacks.count = callbacks.count + 1

@@ -40,7 +40,9 @@ local function find_methods(vm, target, name)
     caller.raise("%s is abstract, an interface, an enum or an array, so new cannot make one", facts.name)
   end
   local offered = is_class and select_methods(methods, needs_no_receiver) or methods
-  if #offered == 0 and is_class and name ~= "<init>" then offered = overloads.named(vm, machine:class_of(target), name) end
+  if #offered == 0 and is_class and name ~= "<init>" then
+    offered = overloads.named(vm, machine:class_of(target), name)
+  end
   if #offered > 0 then return offered, class end
   if #methods > 0 then caller.raise("%s.%s is not static: call it on an object", facts.name, name) end
   return overloads.refuse(vm, class, name), class
@@ -75,7 +77,9 @@ local function invocation(choice, target)
     local at = #letters + 1
     letters[at], values[at] = #method.parameters[i] == 1 and method.parameters[i] or "L", make()
   end
-  return { kind = "invoke", class = method.holder, method = method.index, types = table.concat(letters), values = values }
+  return {
+    kind = "invoke", class = method.holder, method = method.index, types = table.concat(letters), values = values,
+  }
 end
 
 ---Calls a method on a Java thread that is kept for Lua. Other threads run meanwhile, but not the one that is stopped.
@@ -97,7 +101,8 @@ function Vm:call(target, method, ...)
   local object = type(target) == "string" and self:class(target) or target --[[@as moonjar.Handle]]
   errand:keep(object)
   local methods, called = find_candidates(self, object, method)
-  local value = errand:run(invocation(require "moonjar.vm.overloads".choose(converter, methods, arguments, called), object))
+  local choice = require "moonjar.vm.overloads".choose(converter, methods, arguments, called)
+  local value = errand:run(invocation(choice, object))
   if core.is_handle(value) then self:hold(value) end
   return value
 end

@@ -5,7 +5,7 @@ local core = require "moonjar.core"
 local M = {}
 
 ---Calls `add` with each element, or with each key and its value. `walk` does the same for another container.
----@alias moonjar.Reader fun(object: moonjar.Handle, add: fun(first: any, second: any), walk: fun(other: moonjar.Handle, add: function))
+---@alias moonjar.Reader fun(object: moonjar.Handle, add: fun(first: any, second: any), walk: function)
 
 ---@param field string the array
 ---@param size? string the field that counts what is in use
@@ -140,7 +140,9 @@ local COLLECTIONS = {
   LinkedList = linked_from("first", true),
   HashSet = keys_of "map",
   TreeSet = keys_of "m",
-  ArrayDeque = function(deque, add) add_ring(deque.elements, deque.head, (deque.tail - deque.head) % #deque.elements, add) end,
+  ArrayDeque = function(deque, add)
+    add_ring(deque.elements, deque.head, (deque.tail - deque.head) % #deque.elements, add)
+  end,
   ["Arrays$ArrayList"] = array_in "a",
   ["ArrayList$SubList"] = sublist,
   ["AbstractList$SubList"] = sublist,

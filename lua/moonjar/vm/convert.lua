@@ -39,7 +39,7 @@ end
 ---@return moonjar.Typed
 function M.typed(letter, value)
   local held = narrow(value, letter)
-  if not held then caller.raise("%s does not fit in Java's %s", caller.show(value), types.PRIMITIVES[letter].keyword) end
+  if not held then caller.raise("%s does not fit Java's %s", caller.show(value), types.PRIMITIVES[letter].keyword) end
   return setmetatable({ letter = letter, value = held }, Typed)
 end
 
@@ -71,8 +71,9 @@ end
 function M.describe(value)
   local letter = as_primitive(value)
   if letter then return types.PRIMITIVES[letter].keyword end
-  if core.is_handle(value) then return types.spell("L" .. core.vm_of(value):facts(core.vm_of(value):class_of(value)).name .. ";") end
-  return type(value) == "string" and "String" or type(value)
+  if not core.is_handle(value) then return type(value) == "string" and "String" or type(value) end
+  local vm = core.vm_of(value)
+  return types.spell(types.descriptor(vm:facts(vm:class_of(value)).name))
 end
 
 ---Converts values for one call or assignment. It opens an errand only if it has to make something.
@@ -137,8 +138,9 @@ function Converter:component(class)
   return letter == "L" and component or letter
 end
 
----@param name string
+---Whether a variable of the class can hold an instance of one of the JDK's.
 ---@param class moonjar.Handle
+---@param name string
 ---@return boolean
 function Converter:admits(class, name)
   return self.machine:fits(self:jdk_class(name), class)
@@ -154,7 +156,9 @@ end
 function Converter:invoke(class, name, descriptor, letters, ...)
   for _, method in ipairs(require "moonjar.vm.overloads".named(self.vm, self:jdk_class(class), name)) do
     if method.descriptor == descriptor then
-      return self:prepare { kind = "invoke", class = method.holder, method = method.index, types = letters, values = { ... } }
+      return self:prepare {
+        kind = "invoke", class = method.holder, method = method.index, types = letters, values = { ... },
+      }
     end
   end
   error(("%s has no method %s%s"):format(class, name, descriptor))
@@ -176,7 +180,8 @@ end
 function Converter:to_primitive(value, to)
   local needs, letter, plain = STRICT, as_primitive(value)
   if core.is_handle(value) then
-    needs, letter, plain = BOXING, types.LETTERS[self.vm:facts(self.machine:class_of(value)).name], self.machine:unbox(value)
+    local box = self.vm:facts(self.machine:class_of(value)).name
+    needs, letter, plain = BOXING, types.LETTERS[box], self.machine:unbox(value)
   end
   if letter and types.widens(letter, to) then return needs, constant(plain) end
   local narrowed = narrow(value, to)
@@ -210,8 +215,9 @@ function Converter:from_string(text, class)
   if self:admits(class, "java.lang.String") then
     return STRICT, function() return self:prepare { kind = "string", text = text } end
   end
-  if self.vm:facts(class).name ~= "[B" then return self:to_box(text, class) end
-  return LOOSE, function() return self:prepare { kind = "array", class = self.vm:facts(class).component, text = text } end
+  local facts = self.vm:facts(class)
+  if facts.name ~= "[B" then return self:to_box(text, class) end
+  return LOOSE, function() return self:prepare { kind = "array", class = facts.component, text = text } end
 end
 
 ---@param values any[]
@@ -267,7 +273,8 @@ function Converter:sorted_entries(map)
   local keys, ranks, entries = {}, {}, {}
   for key in pairs(map) do
     local rank = core.is_handle(key) and (self.machine:position(key) or 0) or select(2, as_primitive(key)) or key
-    keys[#keys + 1], ranks[key] = key, (type(rank) == "number" or type(rank) == "string") and rank or tostring(rank == true)
+    if type(rank) ~= "number" and type(rank) ~= "string" then rank = tostring(rank == true) end
+    keys[#keys + 1], ranks[key] = key, rank
   end
   table.sort(keys, function(a, b)
     if type(a) ~= type(b) then return type(a) < type(b) end
@@ -284,9 +291,8 @@ function Converter:to_map(map)
   local needs, make = self:each(entries, 1, #entries, self:jdk_class "java.lang.Object")
   return needs and STRICT, make and function()
     local parts, made = make(), self:invoke(class, "<init>", "()V", "")
-    for i = 1, #entries, 2 do
-      self:invoke(class, "put", "(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;", "LLL", made, parts[i], parts[i + 1])
-    end
+    local put = "(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;"
+    for i = 1, #entries, 2 do self:invoke(class, "put", put, "LLL", made, parts[i], parts[i + 1]) end
     return made
   end
 end

@@ -113,7 +113,8 @@ function Vm:on(event, filter, handler)
   check_handler(handler)
   local checks = {}
   for name in ("thread within method " .. EVENTS[event]):gmatch "%S+" do checks[name] = CHECKS[name] end
-  return add(self, { event = event, filter = fields.check("a filter of " .. event, filter or {}, checks), handler = handler })
+  local checked = fields.check("a filter of " .. event, filter or {}, checks)
+  return add(self, { event = event, filter = checked, handler = handler })
 end
 
 ---@param place any
@@ -127,7 +128,8 @@ local function parse_place(place)
     return line and line >= 1 and line <= LARGEST_PLACE and { [key] = where, line = line } or nil
   end
   local class, method, at, pc = place:match "^([^:@]+)%.([^.:@]+)(@?)(%d*)$"
-  if not class or method == "java" or (at == "") ~= (pc == "") or (tonumber(pc) or 0) > LARGEST_PLACE then return nil end
+  if not class or method == "java" or (at == "") ~= (pc == "") then return nil end
+  if (tonumber(pc) or 0) > LARGEST_PLACE then return nil end
   return { class = class, method = method, pc = tonumber(pc) }
 end
 
@@ -142,7 +144,9 @@ function Vm:break_at(place, condition)
       caller.show(place))
   end
   if condition ~= nil then check_handler(condition) end
-  return add(self, { event = "breakpoint", filter = filter, handler = condition, place = place, position = caller.position() })
+  return add(self, {
+    event = "breakpoint", filter = filter, handler = condition, place = place, position = caller.position(),
+  })
 end
 
 ---@param number integer

@@ -12,7 +12,7 @@ local LIMITS = { "ram", "heap", "metaspace", "direct", "threads" }
 ---@class moonjar.Vm
 local Vm = {}
 
----Runs one collection, and then the finalizers and cleaners that it made due. The program's threads stay where they are.
+---Runs one collection, and then the finalizers and cleaners that it made due. No other thread runs.
 ---@param kind? "full"|"minor"|"soft" the last is a full one that also clears soft references
 function Vm:gc(kind)
   if kind ~= nil and not COLLECTIONS[kind] then
@@ -33,7 +33,8 @@ end
 ---makes the VM try the request again.
 ---@param limits moonjar.Limits
 function Vm:limit(limits)
-  local checks = { heap = fields.size, metaspace = fields.size, direct = fields.size, ram = fields.size, threads = fields.count }
+  local size = fields.size
+  local checks = { heap = size, metaspace = size, direct = size, ram = size, threads = fields.count }
   local given = fields.check("limit", limits, checks)
   self:boot()
   for _, name in ipairs(LIMITS) do
@@ -50,7 +51,7 @@ local function area(value)
 end
 
 ---Makes requests in an area fail, in place of any plan that it had.
----@param plan { area: moonjar.Area, after: integer?, times: integer? } `after` succeed first (0), and then `times` fail (1)
+---@param plan { area: moonjar.Area, after: integer?, times: integer? } by default the next one fails
 function Vm:fail(plan)
   local given = fields.check("fail", plan, { area = area, after = fields.count, times = fields.count })
   if not given.area then caller.raise("fail needs an area%s", fields.choices(nil, core.areas)) end

@@ -82,7 +82,7 @@ local statics_classes = setmetatable({}, { __mode = "k" })
 ---@return table<string, any>
 function Vm:statics(class)
   class = self:class(class)
-  local state = self:open_machine():class_state(class)
+  local state, name = self:open_machine():class_state(class), self:facts(class).name
   if state == "loaded" or state == "linked" then
     local errand <close> = require "moonjar.vm.errand".open(self, "all")
     errand:run { kind = "initialise", class = class }
@@ -91,7 +91,7 @@ function Vm:statics(class)
     __index = function(_, key) return self:open_machine():get(class, key, true) end,
     __newindex = function(_, key, value) self:assign(class, key, value, true) end,
     __pairs = function() return each_field(self, class, class, true) end,
-    __tostring = function() return ("<statics of %s>"):format(tostring(class):match "^<class (.*)>$" or "an unloaded class") end,
+    __tostring = function() return ("<statics of %s>"):format(name) end,
   })
   statics_classes[statics] = class
   return statics
@@ -141,8 +141,7 @@ local function local_type(vm, frame, variable)
   local present = vm:handle(frame, variable.slot)
   if not present then caller.raise("slot %d holds null, and without -g its type is unknown", variable.slot) end
   local class = vm:class_of(present)
-  local name = vm:facts(class).name
-  return name:find "^%[" and name or "L" .. name .. ";", class
+  return types.descriptor(vm:facts(class).name), class
 end
 
 ---@param frame moonjar.Frame

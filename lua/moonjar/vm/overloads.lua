@@ -53,7 +53,8 @@ function M.all(vm, class)
     for _, bridges in ipairs { 0, types.BRIDGE } do
       for _, method in ipairs(methods) do
         local signature = method.name .. method.descriptor:match "^.*%)"
-        if method.access & types.BRIDGE == bridges and not seen[signature] and is_offered(vm:facts(each), method, each ~= class) then
+        local is_next = method.access & types.BRIDGE == bridges and not seen[signature]
+        if is_next and is_offered(vm:facts(each), method, each ~= class) then
           method.parameters, method.result = types.split(method.descriptor)
           seen[signature], named[method.name] = true, named[method.name] or {}
           table.insert(named[method.name], method)
@@ -148,7 +149,8 @@ local function is_narrower(converter, a, b, argument)
 
   -- A table has no type of its own, so it is the narrowest array that it can be.
   local element, other = converter:component(a), converter:component(b)
-  return type(argument) == "table" and element ~= nil and (not other or is_narrower(converter, element, other, argument))
+  if type(argument) ~= "table" or not element then return false end
+  return not other or is_narrower(converter, element, other, argument)
 end
 
 ---@param converter moonjar.Converter

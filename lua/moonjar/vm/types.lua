@@ -27,7 +27,9 @@ M.PRIMITIVES = {
 
 ---The letter of each keyword and of each box's name.
 M.LETTERS = {}
-for letter, primitive in pairs(M.PRIMITIVES) do M.LETTERS[primitive.keyword], M.LETTERS[primitive.box] = letter, letter end
+for letter, primitive in pairs(M.PRIMITIVES) do
+  M.LETTERS[primitive.keyword], M.LETTERS[primitive.box] = letter, letter
+end
 
 ---@param from string
 ---@param to string
@@ -51,6 +53,13 @@ end
 ---@return string
 function M.class_name(descriptor)
   return ((descriptor:match "^L(.*);$" or descriptor):gsub("/", "."))
+end
+
+---The reverse, but for the dots, which nothing here minds.
+---@param name string
+---@return string
+function M.descriptor(name)
+  return name:find "^%[" and name or "L" .. name .. ";"
 end
 
 ---A descriptor as source code spells it.

@@ -43,15 +43,14 @@ end
 ---@return table<string, true> methods by name
 local function find_nearest(machine, classes, filter)
   local key, nearest, methods = filter.line and "line" or "pc", nil, {}
-  local wanted = filter[key] or 0
+  local wanted = (filter[key] or 0) + 0.25 -- so that the later of two wins a tie
   for _, class in ipairs(classes) do
     for _, method in ipairs(machine:methods(class)) do
       methods[method.name] = true
-      for _, instruction in ipairs((filter.line or method.name == filter.method) and machine:instructions(class, method.index) or {}) do
+      local is_searched = filter.line or method.name == filter.method
+      for _, instruction in ipairs(is_searched and machine:instructions(class, method.index) or {}) do
         local here = instruction[key]
-        if here >= 0 and (not nearest or math.abs(here - wanted - 0.25) < math.abs(nearest - wanted - 0.25)) then
-          nearest = here
-        end
+        if here >= 0 and (not nearest or math.abs(here - wanted) < math.abs(nearest - wanted)) then nearest = here end
       end
     end
   end
@@ -70,13 +69,16 @@ function M.explain(vm, filter)
   local nearest, methods = find_nearest(vm:open_machine(), classes, filter)
   if filter.line then
     if not nearest then return ("%s was compiled without line numbers"):format(name) end
-    return ("no class that has been loaded has code at line %d of %s; the nearest is line %d"):format(filter.line, name, nearest)
+    return ("no class that has been loaded has code at line %d of %s; the nearest is line %d")
+      :format(filter.line, name, nearest)
   end
   if not methods[filter.method] then
-    return ("%s declares no method %s%s"):format(name, filter.method, fields.choices(filter.method, fields.names(methods)))
+    local choices = fields.choices(filter.method, fields.names(methods))
+    return ("%s declares no method %s%s"):format(name, filter.method, choices)
   end
   if not nearest then return ("%s.%s is native or abstract"):format(name, filter.method) end
-  return ("no instruction of %s.%s starts at %d; the nearest is at %d"):format(name, filter.method, filter.pc or 0, nearest)
+  return ("no instruction of %s.%s starts at %d; the nearest is at %d")
+    :format(name, filter.method, filter.pc or 0, nearest)
 end
 
 return M

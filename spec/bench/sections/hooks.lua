@@ -15,7 +15,8 @@ return {
     }
   end,
   measure = function(case, options)
-    local outcome = process.run { paths.moonjar, paths.root .. "/spec/bench/hooks.lua", case.measured, tostring(options.runs) }
+    local script = paths.root .. "/spec/bench/hooks.lua"
+    local outcome = process.run { paths.moonjar, script, case.measured, tostring(options.runs) }
     return { tonumber(outcome.stdout) or error(outcome.stderr, 0) }
   end,
 }
