@@ -18,7 +18,7 @@
 typedef struct dialect {
     const char *collector, *young, *old;
     const char *young_at_exit, *old_at_exit, *old_space;
-    int name_width;
+    int name_width, percent_width;
     const char *phases[MJ_PHASE_COUNT];
 } dialect;
 
@@ -26,10 +26,10 @@ static const dialect *dialect_of(const mj_thread *t)
 {
     /* clang-format off */
     static const dialect dialects[] = {
-        {"Serial", "DefNew", "Tenured", "def new generation", "tenured generation", " the", 20,
+        {"Serial", "DefNew", "Tenured", "def new generation", "tenured generation", " the", 20, 3,
          {"Phase 1: Mark live objects", "Phase 2: Compute new object addresses", "Phase 3: Adjust pointers",
           "Phase 4: Move objects"}},
-        {"Parallel", "PSYoungGen", "ParOldGen", "PSYoungGen", "ParOldGen", "object", 15,
+        {"Parallel", "PSYoungGen", "ParOldGen", "PSYoungGen", "ParOldGen", "object", 15, 1,
          {"Marking Phase", "Summary Phase", "Adjust Roots", "Compaction Phase"}},
     };
     /* clang-format on */
@@ -189,8 +189,8 @@ static void log_generation(mj_thread *t, const char *name, const mj_space *first
 
 static void log_space(mj_thread *t, const char *name, const mj_space *space, mj_usage usage)
 {
-    mj_log(t, "info", EXIT_TAGS, "  %s space " K ", %3d%% used" BOUNDS, name, usage.committed / MJ_KB,
-           (int)(usage.used * 100 / usage.committed), BOUNDS_OF(space, usage));
+    mj_log(t, "info", EXIT_TAGS, "  %s space " K ", %*d%% used" BOUNDS, name, usage.committed / MJ_KB,
+           dialect_of(t)->percent_width, (int)(usage.used * 100 / usage.committed), BOUNDS_OF(space, usage));
 }
 
 static void log_metaspace(mj_thread *t, const char *name, mj_usage usage, uint64_t reserved)
