@@ -153,3 +153,13 @@ void mj_frames_follow_watches(mj_vm *vm)
         }
     }
 }
+
+void mj_frame_fold(mj_frame *frame)
+{
+    uint32_t pc = mj_frame_site(frame)->pc;
+    mj_method_prepare(frame->method);
+    const mj_translation *folded = frame->method->translations->folded;
+    uint32_t first = 0;
+    while (folded->sites[first].pc < pc || folded->sites[first].role == MJ_ROLE_PROLOGUE) first++;
+    frame->ip = &folded->instructions[first];
+}

@@ -95,7 +95,7 @@
     X(TRANSLATE)          /* the entry of a method that has none yet */ \
     X(TAKE_SHORTCUT)      /* the body of a method that has nothing but one */ \
     X(RESOLVE)            /* fill in the operands, and become the instruction that the site names */ \
-    X(PROBE)              /* show the frame to the observer */ \
+    X(PROBE)              /* show the frame to the observer; b says whether paths join here */ \
     \
     /* Not instructions but shortcuts: a call goes to one in place of making a frame. */ \
     X(SHORT_EMPTY) X(SHORT_OBJECT_INIT) X(SHORT_INTRINSIC) X(SHORT_ABSTRACT) \

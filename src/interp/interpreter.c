@@ -174,7 +174,12 @@ __attribute__((noinline)) bool mj_interpret(mj_thread *t)
     }
 
     OP(PROBE)
-    if (fp->method->watches) TRY(mj_observe_probe(t));
+    if (fp->method->watches) {
+        TRY(mj_observe_probe(t));
+    } else if (ip->b) {
+        CALL_OUT(mj_frame_fold(fp));
+        DISPATCH();
+    }
     NEXT();
 
 out_of_fuel:

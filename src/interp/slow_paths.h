@@ -40,6 +40,10 @@ bool mj_unwind(mj_thread *t);
 mj_translation *mj_frame_translation(const mj_frame *frame);
 const mj_site *mj_frame_site(const mj_frame *frame);
 
+/* Moves a frame whose method is no longer watched back to the folded translation. It is at a bytecode where
+ * paths join, so nothing is pending there. */
+void mj_frame_fold(mj_frame *frame);
+
 /* Clears the operands of a frame that is throwing. They may never have been written, or been overwritten by
  * a callee, and the collector is about to be able to look. */
 void mj_frame_discard_operands(mj_frame *frame);

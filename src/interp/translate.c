@@ -79,7 +79,7 @@ static void emit_body(mj_emitter *e, mj_arena *scratch)
         mj_emit_begin(e, pc, falls_in);
         if (!e->folds) {
             e->site.role = MJ_ROLE_PROBE;
-            mj_emit(e, MJ_OP_PROBE, 0, 0);
+            mj_emit(e, MJ_OP_PROBE, 0, e->shape[pc].is_target);
             e->site.role = MJ_ROLE_WORK;
         }
         falls_in = translate_bytecode(e);
