@@ -84,6 +84,8 @@ function Machine:close() end
 function Machine:launch(program) end
 
 ---@return moonjar.Event
+---@return integer? hook the first that it passed
+---@return integer[]? others
 function Machine:resume() end
 
 ---@param event string

@@ -25,6 +25,7 @@ end
 ---Raises an error that points at the script's line.
 ---@param format string
 ---@param ... any
+---@return any never
 function M.raise(format, ...)
   local position = M.position()
   error((position and position .. ": " or "") .. format:format(...), 0)

@@ -192,7 +192,8 @@ mj_constant_facts mj_facts_of_constant(const mj_class *cls, uint16_t index)
     };
     mj_constant_tag tag = mj_constant_tag_at(cls->file, index);
     if (tag >= MJ_COUNT(kinds) || !kinds[tag].name) return (mj_constant_facts){0};
-    mj_constant_facts facts = {.kind = kinds[tag].name, .is_resolved = tag != MJ_CONSTANT_UTF8 && cls->resolved[index]};
+    mj_constant_facts facts = {.kind = kinds[tag].name,
+                               .is_resolved = tag != MJ_CONSTANT_UTF8 && cls->resolved[index]};
     if (kinds[tag].letter) {
         facts.number =
             mj_value_of_slot((mj_slot){.bits = mj_constant_bits(cls->file, index)}, kinds[tag].letter);

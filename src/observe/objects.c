@@ -127,8 +127,8 @@ static mj_field *declared_field(const mj_class *cls, const char *name, bool is_s
 
 mj_field *mj_field_find(mj_class *cls, const char *name, bool is_static)
 {
-    mj_field *field = NULL;
-    for (const mj_class *each = cls; each && !field; each = each->super)
+    mj_field *field = declared_field(cls, name, is_static);
+    for (const mj_class *each = cls->super; each && !field; each = each->super)
         field = declared_field(each, name, is_static);
     for (uint32_t i = cls->all_interface_count; is_static && !field && i > 0; i--)
         field = declared_field(cls->all_interfaces[i - 1], name, true);

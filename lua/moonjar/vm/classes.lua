@@ -95,7 +95,7 @@ function Vm:class(name, loader)
   if type(name) ~= "string" or not name:find "^[^\0]+$" then
     caller.raise("expected a class or its name, not %s", caller.show(name))
   end
-  name = types.binary_name(name)
+  name = types.binary_name(name --[[@as string]])
   if not self.event then self:boot() end
   if loader == nil then return find_loaded(self, name) or load(self, name, system_loader(machine)) end
   if not machine:fits(machine:class_of(loader), self:class "java.lang.ClassLoader") then

@@ -185,7 +185,7 @@ function Converter:to_primitive(value, to)
   end
   if letter and types.widens(letter, to) then return needs, constant(plain) end
   local narrowed = narrow(value, to)
-  return narrowed and LOOSE, constant(narrowed)
+  if narrowed then return LOOSE, constant(narrowed) end
 end
 
 ---@param letter string
@@ -205,7 +205,7 @@ function Converter:to_box(value, class)
   if letter and self:admits(class, types.PRIMITIVES[letter].box) then return BOXING, self:boxer(letter, plain) end
   local other = types.LETTERS[self.vm:facts(class).name]
   local narrowed = other and narrow(value, other)
-  return narrowed and LOOSE, narrowed and self:boxer(other, narrowed)
+  if narrowed then return LOOSE, self:boxer(other, narrowed) end
 end
 
 ---@param text string

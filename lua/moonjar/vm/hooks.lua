@@ -156,7 +156,7 @@ function Vm:run_hook(number, event)
   local hook = self.hooks[number]
   if not hook or not self.machine then return nil end
   local handler = hook.handler
-  if not hook.place then return handler(event) and { reason = "event", hook = hook } or nil end
+  if handler and not hook.place then return handler(event) and { reason = "event", hook = hook } or nil end
   if not handler or handler(event.frame) then return { reason = "breakpoint", hook = hook } end
 end
 

@@ -116,8 +116,8 @@ function Vm:dispatch()
   if not first_hook then return event, stop end
   local wanted = self:run_hook(first_hook, event)
   stop = stop or wanted
-  for i = 1, other_hooks and #other_hooks or 0 do
-    wanted = self:run_hook(other_hooks[i], event)
+  for _, hook in ipairs(other_hooks or NONE) do
+    wanted = self:run_hook(hook, event)
     stop = stop or wanted
   end
   return event, stop

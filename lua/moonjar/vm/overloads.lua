@@ -204,10 +204,11 @@ end
 ---@param vm moonjar.Vm
 ---@param class moonjar.Handle
 ---@param name string
+---@return any never
 function M.refuse(vm, class, name)
   local hint = require "moonjar.spelling".hint(name, fields.names(M.all(vm, class)))
   local what = name == "<init>" and "constructor" or "method " .. name
-  caller.raise("%s has no %s%s%s", vm:facts(class).name, vm:facts(class).jdk and "public " or "", what, hint or "")
+  return caller.raise("%s has no %s%s%s", vm:facts(class).name, vm:facts(class).jdk and "public " or "", what, hint or "")
 end
 
 return M

@@ -102,12 +102,18 @@ function Vm:continue(options)
   return self:resume()
 end
 
+---@param seconds any
+---@return integer
+local function to_nanoseconds(seconds)
+  if type(seconds) == "number" and seconds >= 0 and seconds < 3e9 then return math.floor(seconds * 1e9 + 0.5) end
+  return caller.raise("expected seconds from 0 to 3e9, not %s", caller.show(seconds))
+end
+
 ---Runs until that much time has passed on the VM's clock, or to an earlier stop.
 ---@param seconds number
 ---@return moonjar.Stop
 function Vm:advance(seconds)
-  local nanoseconds = type(seconds) == "number" and seconds >= 0 and seconds < 3e9 and math.floor(seconds * 1e9 + 0.5)
-  if not nanoseconds then caller.raise("expected seconds from 0 to 3e9, not %s", caller.show(seconds)) end
+  local nanoseconds = to_nanoseconds(seconds)
   self:boot()
   local machine = self:open_machine()
   if machine:result().outcome then return self:resume() end
@@ -121,7 +127,7 @@ end
 function Vm:settle(seconds)
   local errand <close> = require "moonjar.vm.errand".open(self, "all")
   local _idle <close> = listening(self, "idle", function() end)
-  errand.machine:set_alarm(math.floor((seconds or 1) * 1e9))
+  errand.machine:set_alarm(to_nanoseconds(seconds or 1))
   local _alarm <close> = finally(self, function(machine) machine:set_alarm(NEVER) end)
   repeat
     local kind = errand:dispatch().event
@@ -175,7 +181,7 @@ local function stepper(kind)
     local given = fields.check("a step", options or {}, { jdk = fields.boolean, thread = fields.any })
     local machine, event = vm:open_machine(), vm.event
     if machine:result().outcome then return vm:resume() end
-    if not (vm.program and event) then caller.raise "there is nothing to step: begin with vm:start" end
+    if not (vm.program and event) then return caller.raise "there is nothing to step: begin with vm:start" end
     local id = given.thread and thread_id(vm, given.thread) or event.thread_id
     local frame = machine:top(id)
 

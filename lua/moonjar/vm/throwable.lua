@@ -25,8 +25,10 @@ local MOST_CAUSES, MOST_FRAMES_SHOWN = 100, 12
 ---@return moonjar.Handle?
 local function cause_of(machine, object)
   local wrapper = machine:known_class "java.lang.reflect.InvocationTargetException"
-  local field = wrapper and machine:fits(machine:class_of(object), wrapper) and "target" or "cause"
-  return machine:get_declared(object, field == "target" and wrapper or machine:known_class "java.lang.Throwable", field)
+  if wrapper and machine:fits(machine:class_of(object), wrapper) then
+    return machine:get_declared(object, wrapper, "target")
+  end
+  return machine:get_declared(object, assert(machine:known_class "java.lang.Throwable"), "cause")
 end
 
 ---@param machine moonjar.Machine

@@ -45,7 +45,7 @@ function M.binary_name(name)
   local element, brackets = name:match "^([^%[]+)(%[[%[%]]*)$"
   if not element or brackets:gsub("%[%]", "") ~= "" then return name end
   local primitive = not element:find "%." and M.LETTERS[element]
-  return ("["):rep(#brackets // 2) .. (primitive or "L" .. element .. ";")
+  return ("["):rep(#brackets // 2) .. (primitive or M.descriptor(element))
 end
 
 ---The binary name of a descriptor's class.
