@@ -175,7 +175,7 @@ static bool collect_young_as_parallel(mj_thread *t, const char *cause)
     mj_average_add(&heap->sizing.promoted, (double)pause.collection.promoted, MJ_SIZE_MEMORY);
     mj_adapt(heap, &pause.collection, pause.before[MJ_SPACE_HEAP].used);
     end(t, &pause);
-    return has_failed || mj_average_padded(&heap->sizing.promoted) > mj_old_free(heap);
+    return has_failed;
 }
 
 void mj_collect_young(mj_thread *t, const char *cause, uint64_t wanted)

@@ -89,6 +89,7 @@ void mj_old_resize(mj_heap *heap, uint64_t size)
 
 void mj_old_grow(mj_heap *heap, uint64_t size)
 {
+    if (MJ_OPTION(heap->vm, UseParallelGC)) size = mj_align_up(size, MJ_PARALLEL_UNIT);
     mj_old_resize(heap, mj_space_size(&heap->old) + MJ_MAX(size, MJ_LEAST_RESIZE));
 }
 
