@@ -106,7 +106,9 @@ typedef struct mj_event {
     mj_method *method;
     mj_handle object;
     uint64_t size;
-    uint64_t address; /* of a native block */
+    uint64_t address;      /* of a native block */
+    uint64_t object_id;    /* of an object that was moved or freed, if it had one */
+    const char *from, *to; /* the spaces that it left and reached */
     mj_area area;
     const char *message;
     const mj_collection *collection;

@@ -57,6 +57,8 @@ typedef struct mj_config {
     int32_t pid;
     bool seeded_entropy; /* /dev/random and /dev/urandom draw from the seed */
 
+    bool ends_at_deadlock; /* even in the real world, where a JVM would wait for ever */
+
     bool captured[3]; /* whether descriptors 0, 1 and 2 go through events, or are the process's */
 } mj_config;
 

@@ -7,7 +7,7 @@
 #ifndef MOONJAR_VALUES_H
 #define MOONJAR_VALUES_H
 
-#include "moonjar/events.h"
+#include "moonjar/memory.h"
 
 /* ---- Following an object through collections ---- */
 
@@ -73,6 +73,7 @@ typedef struct mj_class_facts {
     uint16_t access;
     char letter; /* of a primitive type; else L */
     bool is_hidden, is_jdk;
+    mj_origin origin;
 } mj_class_facts;
 
 mj_class_facts mj_facts_of_class(const mj_class *cls);

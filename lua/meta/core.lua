@@ -15,6 +15,7 @@
 ---@field seed? integer
 ---@field budget? integer
 ---@field fixed_world? boolean
+---@field ends_at_deadlock? boolean
 ---@field mounts? { seen: string, real: string }[]
 ---@field cwd? string
 ---@field environment? string[]

@@ -7,6 +7,9 @@ local show = require "moonjar.caller".show
 ---@class moonjar.Assert
 ---@field runs_out_of fun(area: moonjar.Area, result: moonjar.Result)
 ---@field completes fun(result: moonjar.Result, options?: { allow_oom: boolean })
+---@field allocates_at_most fun(size: moonjar.Size, vm: moonjar.Vm, fn: function)
+---@field no_leak fun(vm: moonjar.Vm, fn: function, options?: moonjar.LeakOptions)
+---@field collected fun(object: moonjar.Handle)
 ---@field [string] any luassert's own
 ---@overload fun(value: any, message?: any): any
 local M = luassert
@@ -55,6 +58,60 @@ define("completes", function(result, options)
   end
   local short = result.oom and not options.allow_oom
   return result.exit_code == 0 and not short, "a program that completes", function() return outcome.describe(result) end
+end)
+
+---@param vm any
+---@param fn any
+---@return string? problem
+local function check_operation(vm, fn)
+  if type(vm) ~= "table" or not rawget(vm, "listeners") then return "expected a vm, not " .. show(vm) end
+  return type(fn) ~= "function" and "expected a function, not " .. show(fn) or nil
+end
+
+local MOST_SITES = 8
+
+define("allocates_at_most", function(size, vm, fn)
+  local words = require "moonjar.memory.words"
+  local most, problem = require "moonjar.size".parse(size)
+  problem = problem or check_operation(vm, fn)
+  if not most or problem then return nil, problem --[[@as string]] end
+  local measured = vm:measure(fn)
+  local function exactly(bytes) return words.count(bytes, "byte") end
+  return measured.allocated <= most, ("at most %s to be allocated"):format(exactly(most)), function()
+    local lines = require "moonjar.verdict.findings".sites(measured.sites, MOST_SITES, function(site)
+      return ("%s in %s, mostly %s"):format(exactly(site.bytes), words.count(site.count, "object"),
+        words.class(site.class))
+    end)
+    for i, line in ipairs(lines) do lines[i] = "  " .. line end
+    table.insert(lines, 1, ("it was %s in %s%s"):format(exactly(measured.allocated),
+      words.count(measured.objects, "object"), #lines > 0 and ":" or ""))
+    return words.join(lines)
+  end
+end)
+
+define("no_leak", function(vm, fn, options)
+  local problem = check_operation(vm, fn)
+  if problem then return nil, problem end
+  local leaks, description = require "moonjar.memory.leak".test(vm, fn, options)
+  return not leaks, "no leak", function() return description end
+end)
+
+-- A finalizer or cleaner may let go of what the next collection then frees.
+local MOST_COLLECTIONS = 4
+
+define("collected", function(object)
+  if not core.is_handle(object) then return nil, "expected a Java object, not " .. show(object) end
+  local vm = core.vm_of(object)
+  vm:release(object)
+  vm:settle()
+  for _ = 1, MOST_COLLECTIONS do
+    vm:gc "soft"
+    if not vm:open_machine():position(object) then break end
+  end
+  local holders = vm:why(object)
+  return #holders == 0, "an object that is collected", function()
+    return #holders == 0 and "it was" or ("it is held by:\n\n%s"):format(holders)
+  end
 end)
 
 return M

@@ -25,6 +25,8 @@ local M = {}
 ---@field cwd? string the working folder; by default the script's
 ---@field env? table<string, string|number|false> added to the fixed environment; false removes a variable
 ---@field budget? integer ticks after which the run stops
+---@field sites? "sampled"|"all"|"none" which allocations have their sites recorded; by default a sample
+---@field verdict? boolean false saves the work of reaching a verdict at the first shortage
 ---@field start_time? integer the clock at the first tick, as os.time gives it
 ---@field pid? integer
 ---@field seeded_entropy? boolean whether SecureRandom follows the seed too
@@ -94,6 +96,12 @@ local function environment(value)
   return value
 end
 
+---@type moonjar.Check
+local function sites(value)
+  if value == "sampled" or value == "all" or value == "none" then return value end
+  return expected('"sampled", "all" or "none"', value)
+end
+
 ---@type table<string, moonjar.Check>
 local CHECKS = {
   java = text_or_list, classpath = text_or_list, flags = list,
@@ -105,7 +113,7 @@ local CHECKS = {
   -- The clock counts nanoseconds in 64 bits, which last until 2262.
   start_time = integer(0, 1 << 33, "seconds since 1970"),
   pid = integer(1, 0x7fffffff, "a whole number above zero"),
-  seeded_entropy = boolean, real_paths = boolean,
+  seeded_entropy = boolean, real_paths = boolean, sites = sites, verdict = boolean,
 }
 
 ---@param name any

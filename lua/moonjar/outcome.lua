@@ -50,6 +50,7 @@ end
 function M.describe(result)
   local text = result.oom and ("it %s and %s"):format(shortage(result.oom), ending(result))
     or ("it %s%s"):format(ending(result), result.exit_code == 0 and " and was never short of memory" or "")
+  if result.verdict then return ("%s.\n\n%s"):format(text, result.verdict) end
   if result.stderr and result.stderr:find "%S" then
     text = ("%s. On standard error:\n%s"):format(text, excerpt(result.stderr))
   end

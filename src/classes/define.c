@@ -16,6 +16,7 @@ typedef struct mj_pending {
     mj_class *super, **interfaces;
     mj_package new_package; /* stands in for one that the loader does not have yet */
     mj_class *cls;
+    mj_origin origin;
     bool is_published;
     struct mj_pending *next;
 } pending;
@@ -35,7 +36,9 @@ static bool parse(mj_thread *t, pending *p)
     mj_parse_mode mode = MJ_OPTION(t->vm, EnablePreview) ? MJ_PARSE_PREVIEW : MJ_PARSE_CHECKED;
     if (p->is_from_image) mode = MJ_PARSE_TRUSTED;
     p->file = mj_classfile_parse(arena, &t->vm->symbols, bytes, definition->name, mode, &error);
-    return p->file || mj_throw_error(t, &error);
+    if (!p->file) return mj_throw_error(t, &error);
+    p->origin = mj_class_find_origin(definition, p->file);
+    return true;
 }
 
 static const mj_symbol *hidden_name(mj_vm *vm, const char *stem)
@@ -132,6 +135,7 @@ static bool build(mj_thread *t, pending *p)
     mj_class *cls = p->cls =
         mj_class_with_methods(p->details, p->file, p->name, package, p->super, &overridden);
     cls->is_hidden = definition->is_hidden;
+    cls->origin = p->origin;
     cls->interfaces = p->interfaces;
     cls->interface_count = p->file->interface_count;
     cls->resolved = p->file->resolved;
@@ -219,6 +223,7 @@ static mj_class *finish(mj_thread *t, pending *p, mj_handle mirror)
         if (earlier && cls->loader == vm->boot_loader) return earlier;
         if (earlier ? !throw_duplicate(t, cls) : !mj_constraint_check_class(t, cls->loader, cls)) return NULL;
     }
+    if (!p->details->is_free) p->details->defined_by = mj_observe_definition(t);
     publish(vm, p, mj_handle_get(mirror), price);
     return cls;
 }
@@ -235,6 +240,7 @@ void mj_class_announce(mj_thread *t, mj_class *cls, const char *source)
 
 static mj_class *define(mj_thread *t, const mj_definition *definition, bool is_from_image)
 {
+    MJ_LINKING(t);
     MJ_SCOPE(t);
     mj_handle mirror = mj_handle_new(t, NULL);
     pending p = {.thread = t,

@@ -67,6 +67,7 @@ typedef struct mj_class_details {
     bool is_free;  /* the JDK's own, which metaspace does not charge for */
     bool is_magic; /* a MagicAccessorImpl, which is neither verified nor refused access */
     bool declares_defaults;
+    mj_trace *defined_by; /* NULL if it is free, or sites are not recorded */
 
     mj_thread *initialiser;
     mj_queue waiting;
@@ -93,6 +94,8 @@ typedef struct mj_classes {
     mj_class_counts counts;
     uint64_t hidden_count, visits;
     MJ_VEC(char *) unloaded; /* names that have not been announced yet */
+
+    const char *first_class, *first_source; /* the first that is not the JDK's, and where it came from */
 
     mj_selection no_selections;
     mj_table linkers[MJ_LINKER_INTERFACE + 1]; /* by descriptor */
@@ -137,6 +140,11 @@ mj_class *mj_class_define_trusted(mj_thread *t, const mj_symbol *name, mj_bytes 
 
 /* Logs a new class and raises its event. `source` may be NULL. */
 void mj_class_announce(mj_thread *t, mj_class *cls, const char *source);
+
+/* ---- origin.c ---- */
+
+/* Call this before the supertypes are loaded, so that a program's main class is the first. */
+mj_origin mj_class_find_origin(const mj_definition *definition, const mj_classfile *file);
 
 /* ---- shape.c ---- */
 

@@ -108,6 +108,7 @@ bool mj_class_initialise(mj_thread *t, mj_class *cls)
     if (cls->state == MJ_CLASS_INITIALISED) return true;
     mj_class_details *details = cls->details;
     if (details->initialiser == t) return true;
+    MJ_LINKING(t);
     MJ_SCOPE(t);
     mj_handle_new(t, mj_mirror(cls));
     if (!mj_classes_have_stack(t) || !mj_class_link(t, cls)) return false;

@@ -148,6 +148,7 @@ mj_class *mj_class_find_loaded(const mj_loader *loader, const mj_symbol *name)
 
 mj_class *mj_class_try_load(mj_thread *t, mj_loader *loader, const char *name, size_t length)
 {
+    MJ_LINKING(t);
     if (!length || length > LONGEST_NAME) return NULL;
     return *name == '[' ? load_array(t, loader, name, length) : load_plain(t, loader, name, length);
 }

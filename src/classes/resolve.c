@@ -23,6 +23,7 @@ mj_class *mj_resolve_class(mj_thread *t, mj_class *cls, uint16_t index)
 mj_handle mj_resolve_string(mj_thread *t, mj_class *cls, uint16_t index)
 {
     if (cls->resolved[index]) return cls->resolved[index];
+    MJ_LINKING(t);
     mj_bytes text = mj_constant_text(cls->file, mj_read_u16(mj_constant_data(cls->file, index)));
     const mj_object *string = mj_string_intern_utf8(t, (const char *)text.data, text.size);
     if (!string) return NULL;

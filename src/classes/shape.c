@@ -89,6 +89,7 @@ void mj_class_free(mj_class_details *details, const mj_class *cls, const mj_clas
     mj_vm *vm = mj_vm_of(details);
     if (cls) mj_symbol_release(&vm->symbols, cls->name);
     if (file) mj_classfile_release((mj_classfile *)file);
+    mj_observe_death(details->defined_by);
     mj_table_free(&vm->pool, &details->saved_errors);
     mj_arena_free(&details->arena);
     mj_pool_free(&vm->pool, details, sizeof *details);
@@ -138,6 +139,7 @@ static mj_class *build_array(mj_vm *vm, mj_class *component)
 
 mj_class *mj_class_array_of(mj_thread *t, mj_class *component)
 {
+    MJ_LINKING(t);
     enum { MOST_DIMENSIONS = 255 };
     if (component->array) return component->array;
     if (component->letter == 'V' || strspn(component->name->text, "[") >= MOST_DIMENSIONS) {

@@ -141,6 +141,7 @@ struct mj_class {
     uint32_t field_count, method_count;
     uint16_t access;
     uint16_t static_refs;
+    uint8_t origin; /* mj_origin */
 
     const mj_classfile *file; /* NULL for arrays and primitives */
     void **resolved;          /* for each constant-pool entry; see classes/resolve.h */

@@ -6,6 +6,7 @@
 void mj_store(mj_object *holder, size_t offset, const mj_object *value)
 {
     mj_vm *vm = mj_vm_of(holder);
+    vm->changes++;
     if (MJ_UNLIKELY(vm->stores_watched)) mj_observe_store(holder, offset, mj_encode(value));
     mj_store_unwatched(vm, &MJ_AT(mj_ref, holder, offset), mj_encode(value));
 }

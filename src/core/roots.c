@@ -43,6 +43,7 @@ mj_handle mj_roots_add(mj_roots *roots, const mj_object *object)
 void mj_root_set(mj_handle root, const mj_object *object)
 {
     mj_vm *vm = mj_vm_of(root);
+    vm->changes += !mj_roots_of(root)->is_weak;
     *root = mj_encode(object);
     if (*root >= vm->young_floor) note_young(vm, block_of(root));
 }
@@ -55,7 +56,7 @@ mj_roots *mj_roots_of(mj_handle root)
 void mj_root_remove(mj_handle root)
 {
     if (!root) return;
-    *root = 0;
+    mj_root_set(root, NULL);
     MJ_VEC_PUSH(&mj_vm_of(root)->pool, &mj_roots_of(root)->unused, root);
 }
 

@@ -57,6 +57,7 @@ typedef struct mj_tlab {
     char *start, *end;
     uint64_t allocated;        /* bytes, not counting top - start */
     uint64_t allocated_before; /* as of the last collection */
+    uint64_t sample_at;        /* the count of bytes at which a site is next recorded; 0 if not chosen yet */
     uint32_t waste_limit;      /* with no more than this left, it is given up for a new one */
     float share;               /* the part of eden that the thread usually fills; 0 before its first buffer */
     uint64_t refills, wasted;  /* buffers taken, and the bytes that were left in them */
@@ -93,14 +94,16 @@ struct mj_thread {
 
     uint64_t id; /* counts threads from 1, in the order they were made */
     bool is_daemon;
-    bool is_host;    /* it runs the host's errands, and counts against no limit */
-    bool is_exempt;  /* it is making the host's arguments, which hooks and planned failures pass by */
-    uint8_t state;   /* mj_thread_state */
-    bool is_timed;   /* its wait has a deadline */
-    bool has_permit; /* Unsafe.unpark's */
-    uint32_t holds;  /* while above 0 it does not run; see mj_thread_hold */
-    uint64_t ticks;  /* its share, as of when it was last set aside */
-    uint64_t turns;  /* times it has been resumed */
+    bool is_host;         /* it runs the host's errands, and counts against no limit */
+    bool is_exempt;       /* it is making the host's arguments, which hooks and planned failures pass by */
+    bool is_linking;      /* it is loading, linking or initialising a class, which meters count apart */
+    uint8_t state;        /* mj_thread_state */
+    bool is_timed;        /* its wait has a deadline */
+    bool has_permit;      /* Unsafe.unpark's */
+    uint32_t holds;       /* while above 0 it does not run; see mj_thread_hold */
+    uint64_t ticks;       /* its share, as of when it was last set aside */
+    uint64_t turns;       /* times it has been resumed */
+    mj_trace *started_by; /* may be NULL */
     uint64_t blocked_count, waited_count;
     mj_random hashes;
     size_t stack_size;        /* as -Xss counts it */
@@ -115,6 +118,27 @@ struct mj_thread {
     struct mj_fiber *fiber; /* src/threads's */
     mj_thread_watch watch;  /* src/observe's */
 };
+
+typedef struct mj_linking_scope {
+    mj_thread *thread;
+    bool was_linking;
+} mj_linking_scope;
+
+static inline void mj_linking_exit(const mj_linking_scope *scope)
+{
+    scope->thread->is_linking = scope->was_linking;
+}
+
+/* Marks the rest of the enclosing block as work that a program does only once. */
+#define MJ_LINKING(t)                                                                                   \
+    __attribute__((cleanup(mj_linking_exit), unused)) mj_linking_scope linking_ = {t, (t)->is_linking}; \
+    (t)->is_linking = true
+
+/* Whether what it allocates now is what the program itself asks for. */
+MJ_INLINE bool mj_thread_is_metered(const mj_thread *t)
+{
+    return !t->is_linking && !t->is_exempt;
+}
 
 /* ---- Handles ----
  * A native method's handles are released when it returns. Other code opens a scope. */

@@ -92,6 +92,19 @@ void mj_observer_init(mj_vm *vm);
 /* Writes an hprof file and gives its size, or leaves `path` as it was and says why. Does not collect. */
 bool mj_observe_dump(mj_vm *vm, const char *path, uint64_t *size, mj_error *error);
 
+/* These are told that `t` makes an object whose site is wanted, defines a class, or starts a thread. They
+ * return the site, held, or NULL, and do not collect. */
+mj_trace *mj_observe_birth(mj_thread *t, const mj_class *cls, size_t size);
+mj_trace *mj_observe_definition(mj_thread *t);
+mj_trace *mj_observe_start(mj_thread *t);
+
+/* Lets go of such a site. */
+void mj_observe_death(mj_trace *site);
+
+/* Called for each new block of native memory while a meter is open. Does not collect. */
+struct mj_block;
+void mj_observe_block(mj_vm *vm, const struct mj_block *block);
+
 /* Whether a watched event passes the host's filters. */
 bool mj_observe_accepts(mj_thread *t, const mj_event *event);
 

@@ -8,6 +8,7 @@
 #include "core/ledger.h"
 #include "core/range.h"
 #include "core/roots.h"
+#include "moonjar/memory.h"
 
 struct mj_vm {
     /* Calls and backward branches burn one each. When none is left, the scheduler is asked for more. */
@@ -28,6 +29,9 @@ struct mj_vm {
     mj_ledger ledger;
     mj_known known;
     bool is_booted;
+    uint64_t changes; /* rises whenever the host resumes the VM, or changes a reference in it */
+    mj_sites sites;   /* that the host wants recorded while no meter is open */
+    mj_meter *meters;
     int log_level_width, log_tags_width;
 
     mj_roots strong, weak;

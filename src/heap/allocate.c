@@ -102,7 +102,9 @@ static __attribute__((noinline)) mj_object *allocate_slowly(mj_thread *t, const 
     do {
         if (!throws || !mj_ledger_refuses(t->vm, MJ_AREA_HEAP)) memory = find_room(t, size);
     } while (!memory && throws && mj_shortage(t, MJ_AREA_HEAP, size, take_shortage_message(t->vm->heap)));
-    if (memory) ((mj_object *)memory)->class_id = mj_class_id(cls);
+    if (!memory) return NULL;
+    ((mj_object *)memory)->class_id = mj_class_id(cls);
+    mj_tags_note_birth(t, (mj_object *)memory, size);
     return (mj_object *)memory;
 }
 

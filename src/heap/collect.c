@@ -57,6 +57,7 @@ static void end(mj_thread *t, mj_pause *pause)
 
     mj_management_after_collection(vm, collection->full, collection->cause);
     mj_classes_after_collection(t, collection->full);
+    mj_fates_announce(t);
     mj_log_pause_end(t, pause);
     mj_raise(t, &(mj_event){.kind = MJ_EVENT_GC_END, .collection = collection});
 }

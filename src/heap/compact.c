@@ -122,6 +122,7 @@ void mj_compact(mj_heap *heap, mj_pause *pause)
     plan p = make_plan(heap, sources);
     pause->phase_ends[1] = mj_clock_now(vm);
     mj_heap_visit_roots(vm, MJ_ROOTS_ALL, adjust_root, &p);
+    mj_tags_adjust(vm, adjust_root, &p);
     pause->phase_ends[2] = mj_clock_now(vm);
 
     memset(mj_card_of(vm, heap->old.start), MJ_CARD_CLEAN,

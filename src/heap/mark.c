@@ -82,6 +82,11 @@ static void clear_if_dead(mj_ref *slot, void *context)
     if (!mj_is_marked(m->vm, *slot)) *slot = 0;
 }
 
+static mj_ref survivor(const mj_vm *vm, mj_ref object)
+{
+    return mj_is_marked(vm, object) ? object : 0;
+}
+
 void mj_mark(mj_heap *heap)
 {
     mj_vm *vm = heap->vm;
@@ -94,6 +99,7 @@ void mj_mark(mj_heap *heap)
     trace(&m);
     mj_references_settle(heap, &(mj_tracer){clear_if_dead, keep, trace, &m});
     mj_roots_visit(&vm->weak, clear_if_dead, &m);
+    mj_fates_decide(vm, true, survivor);
 
     /* Each object takes at least 16 bytes, and at most 4 of the stack. */
     uint64_t deepest = mj_align_up(mj_heap_used(heap) / 4, MJ_PAGE);

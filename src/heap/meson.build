@@ -1,2 +1,3 @@
-vm_sources += files('adaptive.c', 'allocate.c', 'collect.c', 'compact.c', 'limit.c', 'free_list.c', 'log.c',
-  'mark.c', 'minor.c', 'references.c', 'sizing.c', 'spaces.c', 'stress.c', 'tlab.c', 'walk.c')
+vm_sources += files('adaptive.c', 'allocate.c', 'collect.c', 'compact.c', 'fates.c', 'free_list.c', 'limit.c',
+  'log.c', 'mark.c', 'minor.c', 'references.c', 'sizing.c', 'spaces.c', 'stress.c', 'tags.c',
+  'tlab.c', 'walk.c')

@@ -154,12 +154,17 @@ static void keep(mj_ref *slot, void *context)
     if (is_condemned(context, *slot)) *slot = evacuate(context, *slot);
 }
 
+static mj_ref survivor(const mj_vm *vm, mj_ref ref)
+{
+    if (ref < vm->young_floor) return ref;
+    const mj_object *object = mj_object_at(vm, ref);
+    return object->hash == MJ_HASH_FORWARDED ? object->lock : 0;
+}
+
 static void clear_if_dead(mj_ref *slot, void *context)
 {
     const copier *c = context;
-    if (!is_condemned(c, *slot)) return;
-    const mj_object *object = mj_object_at(c->vm, *slot);
-    *slot = object->hash == MJ_HASH_FORWARDED ? object->lock : 0;
+    if (is_condemned(c, *slot)) *slot = survivor(c->vm, *slot);
 }
 
 void mj_copy_young(mj_heap *heap, mj_collection *collection)
@@ -187,6 +192,7 @@ void mj_copy_young(mj_heap *heap, mj_collection *collection)
     trace(&c);
     mj_references_settle(heap, &(mj_tracer){clear_if_dead, keep, trace, &c});
     mj_roots_visit_young(heap->vm, true, clear_if_dead, &c);
+    mj_fates_decide(heap->vm, false, survivor);
 
     collection->copied = (uint64_t)(c.to_top - heap->to.start);
     heap->old.top = c.old_top;

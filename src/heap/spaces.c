@@ -16,6 +16,17 @@
 /* As a reference or a class id, this leads to nothing that is in use. */
 enum { POISON = 0xF5 };
 
+#define NAME(constant, name) name,
+const char *const mj_space_names[MJ_SPACE_COUNT] = {MJ_SPACES(NAME)};
+#undef NAME
+
+mj_space_id mj_space_of(const mj_heap *heap, mj_ref object)
+{
+    if (object < heap->vm->young_floor) return MJ_SPACE_OLD;
+    bool is_in_eden = object >= mj_ref_at(heap->eden.start) && object < mj_ref_at(heap->eden.top);
+    return is_in_eden ? MJ_SPACE_EDEN : MJ_SPACE_FROM;
+}
+
 void mj_space_zero(const mj_space *space, char *start, const char *end)
 {
     if (end > space->touched) {

@@ -16,6 +16,7 @@
 #define MJ_HEAP_SPACES_H
 
 #include "heap/adaptive.h"
+#include "heap/fates.h"
 #include "heap/free_list.h"
 #include "heap/heap.h"
 
@@ -44,6 +45,9 @@ typedef struct mj_heap {
     uint64_t used_after_collection;
     mj_ref pending;
     mj_queue pending_waiters;
+
+    mj_tags tags;
+    mj_fates fates; /* not announced yet */
 
     uint64_t stress_allocations;
     mj_random moments;
@@ -198,6 +202,11 @@ MJ_INLINE bool mj_promotion_has_failed(const mj_heap *heap)
 {
     return heap->old.top > heap->old.end;
 }
+
+/* OLD, EDEN or, for either survivor, FROM. */
+mj_space_id mj_space_of(const mj_heap *heap, mj_ref object);
+
+extern const char *const mj_space_names[MJ_SPACE_COUNT];
 
 /* Zeroes memory that was free, without touching pages that never have been. */
 void mj_space_zero(const mj_space *space, char *start, const char *end);

@@ -28,6 +28,8 @@ char *mj_tlab_take(mj_thread *t, size_t size)
     if (size > (size_t)(tlab->end - memory)) return NULL;
     tlab->top += size;
     size_t ahead = wants_each_allocation(t->vm) ? 0 : MJ_MIN(tlab->end - tlab->top, ZEROING_STEP);
+    uint64_t unsampled = mj_tags_until_sample(t);
+    ahead = MJ_MIN(ahead, unsampled);
     mj_space_zero(&t->vm->heap->eden, tlab->limit, tlab->top + ahead);
     tlab->limit = tlab->top + ahead;
     return memory;

@@ -31,17 +31,21 @@ void mj_heap_visit_roots(mj_vm *vm, mj_root_choice choice, mj_visitor *visit, vo
     if (choice == MJ_ROOTS_ALL) mj_roots_visit(&vm->weak, visit, context);
 }
 
+void mj_space_walk(const mj_space *space, void (*visit)(mj_object *object, void *context), void *context)
+{
+    for (char *next = space->start; next < space->top;) {
+        mj_object *object = (mj_object *)next;
+        bool is_gap = object->hash == MJ_HASH_GAP;
+        if (!is_gap) visit(object, context);
+        next += is_gap ? (size_t)object->lock * 8 : mj_object_size(object);
+    }
+}
+
 void mj_heap_walk(mj_vm *vm, void (*visit)(mj_object *object, void *context), void *context)
 {
     for (mj_thread *t = vm->oldest_thread; t; t = t->newer) mj_tlab_mark_gap(&t->tlab);
-    const mj_space *spaces[] = {&vm->heap->old, &vm->heap->eden, &vm->heap->from};
-    for (size_t i = 0; i < MJ_COUNT(spaces); i++) {
-        for (char *next = spaces[i]->start; next < spaces[i]->top;) {
-            mj_object *object = (mj_object *)next;
-            bool is_gap = object->hash == MJ_HASH_GAP;
-            if (!is_gap) visit(object, context);
-            next += is_gap ? (size_t)object->lock * 8 : mj_object_size(object);
-        }
-    }
+    mj_space_walk(&vm->heap->old, visit, context);
+    mj_space_walk(&vm->heap->eden, visit, context);
+    mj_space_walk(&vm->heap->from, visit, context);
     for (mj_thread *t = vm->oldest_thread; t; t = t->newer) mj_tlab_erase_gap(&t->tlab);
 }

@@ -82,6 +82,11 @@ typedef enum {
 
 void mj_heap_visit_roots(mj_vm *vm, mj_root_choice choice, mj_visitor *visit, void *context);
 
+/* Visits every object of a space in which no buffer is open. */
+struct mj_space;
+void mj_space_walk(const struct mj_space *space, void (*visit)(mj_object *object, void *context),
+                   void *context);
+
 /* Visits every object, dead or alive: the old generation, then eden, then the survivors. */
 void mj_heap_walk(mj_vm *vm, void (*visit)(mj_object *object, void *context), void *context);
 

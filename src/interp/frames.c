@@ -41,6 +41,11 @@ int mj_method_line(mj_method *method, int32_t pc)
     return pc < 0 || !mj_method_code(method) ? -1 : mj_code_line(method->code, (uint32_t)pc);
 }
 
+int mj_frame_line(const mj_frame *frame)
+{
+    return mj_method_line(frame->method, mj_frame_pc(frame));
+}
+
 void mj_frame_discard_operands(mj_frame *frame)
 {
     if (frame->method)

@@ -186,6 +186,7 @@ mj_handle mj_link_constant(mj_thread *t, mj_class *cls, uint16_t index)
 {
     if (cls->resolved[index]) return cls->resolved[index];
     if (!mj_resolve_check_saved(t, cls, index)) return NULL;
+    MJ_LINKING(t);
     MJ_SCOPE(t);
     mj_handle value = resolve_constant(t, cls, index);
     if (cls->resolved[index])
@@ -225,6 +226,7 @@ static const mj_linked_call *link_call(mj_thread *t, mj_class *cls, uint16_t ind
                                        uint64_t key, const mj_linked_call **call)
 {
     if (!mj_resolve_check_saved(t, cls, key)) return NULL;
+    MJ_LINKING(t);
     MJ_SCOPE(t);
     mj_handle appendix = mj_local_ref(t, mj_known_array_new(t, MJ_KNOWN_Object, 1));
     mj_handle invoker = appendix ? find_invoker(t, cls, index, declared, appendix) : NULL;

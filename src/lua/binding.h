@@ -38,6 +38,8 @@ void mj_lua_open_frame(lua_State *L);
 void mj_lua_open_hook(lua_State *L);
 void mj_lua_open_errand(lua_State *L);
 void mj_lua_open_placement(lua_State *L);
+void mj_lua_open_shares(lua_State *L);
+void mj_lua_open_census(lua_State *L);
 
 /* Adds methods to every machine. */
 void mj_lua_add_methods(lua_State *L, const luaL_Reg *methods);

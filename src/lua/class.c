@@ -1,7 +1,7 @@
 /* Classes, their members and their constants, as tables; and what a Throwable says. */
 #include <string.h>
 
-#include "lua/values.h"
+#include "lua/shares.h"
 
 static void push_class(lua_State *L, const mj_class *cls)
 {
@@ -189,6 +189,7 @@ void mj_lua_push_stack_entry(lua_State *L, mj_method *method, int32_t pc)
     mj_lua_set_string(L, "file", holder.file);
     mj_lua_set_integer(L, "line", mj_line_of(method, pc));
     mj_lua_set_boolean(L, "jdk", holder.is_jdk);
+    mj_lua_set_string(L, "origin", mj_lua_origin_names[holder.origin]);
 }
 
 static int machine_throwable(lua_State *L)

@@ -129,6 +129,7 @@ static void read_captured(lua_State *L, int table, mj_config *config)
 static void read_world(lua_State *L, int table, mj_config *config)
 {
     config->fixed_world = get_boolean(L, table, "fixed_world");
+    config->ends_at_deadlock = get_boolean(L, table, "ends_at_deadlock");
     if (!config->fixed_world) return;
     config->mounts = get_mounts(L, table);
     config->cwd = get_string(L, table, "cwd");

@@ -87,6 +87,9 @@ static void set_details(lua_State *L, const mj_event *event)
     if (event->message) mj_lua_set_string(L, message_key(event->kind), event->message);
     if (event->size) mj_lua_set_integer(L, "size", (lua_Integer)event->size);
     if (event->address) mj_lua_set_integer(L, "address", (lua_Integer)event->address);
+    if (event->object_id) mj_lua_set_integer(L, "id", (lua_Integer)event->object_id);
+    if (event->from) mj_lua_set_string(L, "from", event->from);
+    if (event->to) mj_lua_set_string(L, "to", event->to);
     if (event->collection) set_collection(L, event->collection, event->kind == MJ_EVENT_GC_END);
     set_subject(L, event);
     set_values(L, event);

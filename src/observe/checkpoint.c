@@ -107,6 +107,7 @@ static bool copy_range(copier *copy, const mj_vm *vm)
         {second->start, second->top},
         {third->start, third->top},
         {card_starts + mj_block_from(heap->old.start), card_starts + mj_block_from(heap->old.top) + 1},
+        {mj_tag_array(vm), mj_tag_array(vm) + heap->tags.count},
         {native, native + vm->offheap->spans.shadow.count * MJ_CHUNK},
         {vm->scheduler->stacks.start, vm->scheduler->stacks.top},
     };
@@ -156,11 +157,14 @@ void mj_checkpoint_free(mj_checkpoint *checkpoint, uint64_t *bytes)
 static void restore_range(mj_vm *vm, const void *context)
 {
     const mj_checkpoint *checkpoint = context;
+    uint64_t changes = vm->changes;
     mj_pool_abandon(&vm->pool);
     mj_fibers_abandon(vm, &vm->scheduler->stacks);
     mj_pages_release(vm, MJ_RANGE_SIZE);
     for (size_t i = 0; i < checkpoint->count; i++)
         memcpy(checkpoint->pages[i]->address, checkpoint->pages[i]->bytes, MJ_PAGE);
+    vm->changes = changes + 1;
+    vm->heap->tags.indexed = 0;
     for (const mj_thread *t = vm->oldest_thread; t; t = t->newer) mj_fiber_guard(t->fiber);
 }
 

@@ -33,6 +33,7 @@ mj_class_facts mj_facts_of_class(const mj_class *cls)
         .letter = cls->letter,
         .is_hidden = cls->is_hidden,
         .is_jdk = mj_class_is_jdk(cls),
+        .origin = cls->origin,
     };
 }
 

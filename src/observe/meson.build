@@ -1,2 +1,4 @@
-vm_sources += files('breakpoints.c', 'callbacks.c', 'checkpoint.c', 'class_facts.c', 'errands.c', 'filters.c', 'hooks.c', 'limits.c',
-                    'marks.c', 'objects.c', 'hprof.c', 'observer.c', 'placement.c', 'probe.c', 'stacks.c', 'steps.c', 'tasks.c', 'tracked.c')
+vm_sources += files('births.c', 'breakpoints.c', 'callbacks.c', 'census.c', 'census_blocks.c', 'census_links.c',
+  'census_owners.c', 'census_questions.c', 'checkpoint.c', 'class_facts.c', 'dominators.c',
+  'errands.c', 'filters.c', 'hooks.c', 'hprof.c', 'limits.c', 'marks.c', 'objects.c',
+  'observer.c', 'placement.c', 'probe.c', 'stacks.c', 'steps.c', 'tasks.c', 'tracked.c')

@@ -175,6 +175,7 @@ mj_value mj_variable_get(const mj_place *place, const mj_variable *variable)
 
 void mj_variable_set(const mj_place *place, const mj_variable *variable, mj_value value)
 {
+    mj_vm_of(place->frame)->changes++;
     /* A folded frame may have an operand that still refers to the variable. */
     mj_marks_unfold(place->method);
     mj_frame_locals(place->frame)[variable->slot] = mj_slot_of_value(value);

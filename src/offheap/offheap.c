@@ -1,5 +1,7 @@
 #include "offheap/offheap.h"
 
+#include "core/upcalls.h"
+
 enum {
     GUARD = 16,
     FEWEST_SLOTS = 4,       /* in a shared span */
@@ -159,6 +161,7 @@ mj_block *mj_offheap_allocate(mj_vm *vm, uint64_t size, mj_block_kind kind, mj_t
     offheap->used += size;
     offheap->block_count++;
     mj_ledger_note_use(vm, MJ_AREA_NATIVE, offheap->used);
+    if (vm->meters) mj_observe_block(vm, block);
     post_block_event(vm, MJ_EVENT_NATIVE_ALLOC, block);
     return block;
 }

@@ -119,7 +119,8 @@ const mj_event *mj_scheduler_idle(mj_vm *vm)
     }
     scheduler->at_boundary = true;
     if (vm->config.fixed_world) return pass_virtual_time(vm);
-    bool may_rest = vm->result.outcome != MJ_OUTCOME_RUNNING || scheduler->host_is_waiting;
+    bool may_rest =
+        vm->result.outcome != MJ_OUTCOME_RUNNING || scheduler->host_is_waiting || vm->config.ends_at_deadlock;
     if (may_rest && !has_timer_that_matters(scheduler) && !is_polling(scheduler, false))
         return come_to_rest(vm);
     int64_t gap = time_to_next_deadline(vm);

@@ -158,6 +158,7 @@ static const mj_event *host_request(mj_vm *vm)
 const mj_event *mj_resume(mj_vm *vm)
 {
     mj_scheduler *scheduler = vm->scheduler;
+    vm->changes++;
     for (;;) {
         scheduler->event = host_request(vm);
         if (scheduler->event) return scheduler->event;

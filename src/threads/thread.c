@@ -48,6 +48,7 @@ static void free_records(mj_thread *t)
 {
     mj_pool *pool = &t->vm->pool;
     if (!t->is_host) mj_ledger_release(t->vm, MJ_AREA_THREADS, t->stack_size);
+    mj_observe_death(t->started_by);
     mj_pool_free(pool, t->fiber, sizeof *t->fiber);
     mj_pool_free(pool, t, sizeof *t);
 }

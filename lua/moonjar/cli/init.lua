@@ -10,7 +10,8 @@ local M = {}
 ---@type moonjar.Command[]
 local COMMANDS = {
   { name = "run", usage = "JAVA-ARGS", module = "moonjar.cli.run", summary = "Run a Java program, as java does" },
-  { name = "explain", usage = "JAVA-ARGS", summary = "Run it, then say where its memory went" },
+  { name = "explain", usage = "JAVA-ARGS", module = "moonjar.cli.explain",
+    summary = "Run it, then say where its memory went" },
   { name = "debug", usage = "[JAVA-ARGS | FILE.lua]", summary = "Stop it at a prompt" },
   { name = "spec", usage = "[BUSTED-OPTION...]", module = "moonjar.cli.spec", summary = "Run busted specs" },
   { name = "demo", usage = "[--copy] [NAME]", module = "moonjar.cli.demo",

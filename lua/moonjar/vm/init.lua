@@ -22,6 +22,7 @@ local PARTS = {
   (require "moonjar.vm.calls"),
   (require "moonjar.vm.limits"),
   (require "moonjar.vm.placement"),
+  (require "moonjar.vm.memory"),
 }
 
 ---@class moonjar.Stop

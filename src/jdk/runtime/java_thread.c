@@ -150,6 +150,7 @@ MJ_EXPORT void JVM_StartThread(JNIEnv *env, mj_handle object)
         if (mj_ledger_refuses(t->vm, MJ_AREA_THREADS)) continue;
         mj_thread *started = mj_thread_new(t->vm, stack_size, is_daemon, run, NULL);
         if (!started) continue;
+        started->started_by = mj_observe_start(t);
         bind(started, mj_handle_get(object));
         return;
     } while (mj_shortage(

@@ -1,0 +1,66 @@
+-- Classes, frames and amounts, as the answers about memory write them.
+local size = require "moonjar.size"
+
+local M = {}
+
+local PRIMITIVES = {
+  B = "byte", C = "char", D = "double", F = "float", I = "int", J = "long", S = "short", Z = "boolean",
+}
+
+M.bytes = size.format
+
+---@param count integer
+---@return string text such as "1,250,000"
+function M.number(count)
+  local digits = ("%d"):format(math.abs(count)):reverse():gsub("%d%d%d", "%0,"):reverse():gsub("^,", "")
+  return (count < 0 and "-" or "") .. digits
+end
+
+---@param count integer
+---@param one string
+---@param many? string by default `one` and an s
+---@return string text such as "3 threads"
+function M.count(count, one, many)
+  return ("%s %s"):format(M.number(count), count == 1 and one or many or one .. "s")
+end
+
+---@param name string as Class.getName gives it
+---@return string name as source code writes it, such as "byte[]"
+function M.class(name)
+  local brackets, element = name:match "^(%[+)(.*)"
+  if not brackets then return (name:gsub("[/.+]0x%x+$", "")) end
+  return (PRIMITIVES[element] or element:sub(2, -2)) .. ("[]"):rep(#brackets)
+end
+
+---@param name string
+---@return string name without its package
+function M.simple(name)
+  return (M.class(name):match "[^.]*$")
+end
+
+---@param name string
+---@return string pattern that generated names share, such as "pool-N-thread-N"
+function M.pattern(name)
+  return (M.class(name):gsub("%$%w*%d%w*", function(part)
+    return #part > 7 and part:find "^%$%x+$" and "$N" or nil
+  end):gsub("([^%a%d])%d+", "%1N"):gsub("%d+$", "N"))
+end
+
+---@param frame moonjar.SiteFrame
+---@return string text as in a stack trace
+function M.frame(frame)
+  local place = frame.line == -2 and "Native Method" or frame.file or "Unknown Source"
+  if frame.line and frame.line >= 0 then place = ("%s:%d"):format(place, frame.line) end
+  return ("%s.%s(%s)"):format(frame.class, frame.method, place)
+end
+
+---Joins lines. Control characters are escaped, so that a name from Java cannot move the cursor or add a line.
+---@param lines string[]
+---@return string
+function M.join(lines)
+  local escaped = {}
+  for i, line in ipairs(lines) do escaped[i] = require "moonjar.tabulate".cell(line) end
+  return table.concat(escaped, "\n")
+end
+
+return M

@@ -1,0 +1,191 @@
+-- The verdict, on faults that people have met in production (spec/faults/) and on plainer ones.
+local assert = require "moonjar.assert"
+local List = require "pl.List"
+local moonjar = require "moonjar"
+local paths = require "spec.support.paths"
+local process = require "spec.support.process"
+local stringx = require "pl.stringx"
+local text = require "spec.support.text"
+
+local FOLDER = paths.root .. "/spec/faults/"
+local NETTY = { "netty-buffer", "netty-common", "jctools-core" }
+
+-- `names` are parts of the verdict. It must also name the line that the source marks as the culprit.
+local FAULTS = {
+  { class = "Timeouts", area = "heap", flags = { "-Xmx16m" }, names = { "held by ThreadPoolExecutor.workQueue" } },
+  {
+    class = "BlockedCache", area = "heap", flags = { "-Xmx16m" }, jars = { "guava" },
+    names = { "held by LocalCache$Segment.recencyQueue", "static BlockedCache.cache" },
+  },
+  {
+    class = "Plugins", area = "metaspace", flags = { "-XX:MaxMetaspaceSize=8m" },
+    jars = { "jackson-core", "jackson-databind", "jackson-annotations" },
+    names = { "Plugins$PluginLoader", "TypeFactory._typeCache", "SerializerCache._sharedMap", "static Plugins.mapper" },
+  },
+  {
+    class = "DirectChurn", area = "direct", flags = { "-XX:+DisableExplicitGC", "-XX:MaxDirectMemorySize=64m" },
+    names = { "garbage that waits for a collection. This is no leak.", "DisableExplicitGC" },
+  },
+  {
+    class = "PooledBuffers", area = "direct", flags = { "-XX:MaxDirectMemorySize=96m" }, jars = NETTY,
+    names = { "Out of direct memory.", "PoolChunk.memory" },
+  },
+  {
+    class = "PoolPerRequest", area = "threads", flags = { "-XX:MaxRAM=256m", "-Xmx32m" },
+    names = { "have not ended", "parked in LinkedBlockingQueue.take" },
+  },
+  {
+    class = "SwallowedInit", area = "heap", flags = { "-Xmx16m" },
+    names = {
+      "held by static SwallowedInit.uploads", "SwallowedInit$Table.<clinit>(SwallowedInit.java:12)",
+      "java.lang.Thread.run", "main died of java.lang.NoClassDefFoundError",
+    },
+  },
+  {
+    class = "LostUnlock", area = "stack", flags = {}, is_survived = true,
+    names = { "LostUnlock.update(LostUnlock.java:13)", 'ReentrantLock$NonfairSync that thread "main" owns' },
+  },
+}
+
+local function jar_paths(names)
+  return List(names or {}):map(function(name) return ("/usr/share/java/%s.jar"):format(name) end)
+end
+
+local function culprit_of(class)
+  local number = 0
+  for line in io.lines(FOLDER .. class .. ".java") do
+    number = number + 1
+    if line:find "// culprit" then return ("(%s.java:%d)"):format(class, number) end
+  end
+end
+
+local function failure_of(assertion, ...)
+  local ok, problem = pcall(assertion, ...)
+  assert.is_false(ok, "the assertion should have failed")
+  return type(problem) == "table" and problem.message or tostring(problem)
+end
+
+for _, fault in ipairs(FAULTS) do
+  describe("the fault " .. fault.class, function()
+    local options = { java = FOLDER .. fault.class .. ".java", classpath = jar_paths(fault.jars), flags = fault.flags }
+
+    it("is named by moonjar explain, told nothing", function()
+      local classpath = List { moonjar.compile(options.java, options) }:extend(options.classpath):concat ":"
+      local command = List { paths.moonjar, "explain" }:extend(fault.flags):extend { "-cp", classpath, fault.class }
+      local verdict = process.run(command).stdout:match "Out of .*"
+      for _, name in ipairs(fault.names) do text.contains(name, verdict) end
+      text.contains(culprit_of(fault.class), verdict:match "^(.-)\n\n")
+      assert.is_true(#stringx.splitlines(verdict) <= 60)
+    end)
+
+    it("fails a spec, with the verdict", function()
+      local vm <close> = moonjar.new(options)
+      local result = vm:run(fault.class)
+      assert.runs_out_of(fault.area, result)
+      text.contains(fault.names[1], failure_of(assert.completes, result, { allow_oom = fault.is_survived }))
+    end)
+
+    it("passes it once fixed", function()
+      local vm <close> = moonjar.new(options)
+      assert.completes(vm:run(fault.class, "fixed"), { allow_oom = fault.is_survived })
+    end)
+  end)
+end
+
+describe("a pool's own gauge", function()
+  for _, fixed in ipairs { false, true } do
+    it(fixed and "is flat when every buffer is released" or "shows 256 pooled bytes lost a request", function()
+      local vm <close> = moonjar.new { java = FOLDER .. "PooledBuffers.java", classpath = jar_paths(NETTY),
+        flags = { "-Dio.netty.allocator.smallCacheSize=0" } }
+      local function request() vm:call("PooledBuffers", "handle", 1, 256, fixed) end
+      assert.no_leak(vm, request, { area = "direct" })
+      local function gauge() return vm:call("PooledBuffers", "outstanding") end
+      local check = fixed and assert.no_leak or assert.is_not.no_leak
+      check(vm, request, { area = "direct", times = 2000, gauge = gauge })
+    end)
+  end
+end)
+
+describe("the verdict", function()
+  local JAVA = [[
+    import java.lang.ref.*;
+    import java.util.*;
+    import java.util.zip.Inflater;
+
+    class Chain {
+      static class Node { Node next; long payload; }
+      static Node head;
+      public static void main(String[] args) {
+        while (true) { Node node = new Node(); node.next = head; head = node; }
+      }
+    }
+    class Nested {
+      static class Server { List<String> log = new LinkedList<>(); List<Object> small = new ArrayList<>(); }
+      static List<Server> servers = new ArrayList<>(List.of(new Server()));
+      public static void main(String[] args) {
+        for (int i = 0; ; i++) servers.get(0).log.add("line " + i);
+      }
+    }
+    class Twice {
+      static List<byte[]> byAge = new ArrayList<>();
+      static Map<Integer, byte[]> byId = new TreeMap<>();
+      public static void main(String[] args) {
+        for (int i = 0; ; i++) { byte[] data = new byte[4000]; byAge.add(data); byId.put(i, data); }
+      }
+    }
+    class PerThread {
+      static ThreadLocal<List<long[]>> scratch = ThreadLocal.withInitial(ArrayList::new);
+      public static void main(String[] args) {
+        while (true) scratch.get().add(new long[100]);
+      }
+    }
+    class Huge { public static void main(String[] args) { System.out.println(new long[1 << 28].length); } }
+    class Quiet { public static void main(String[] args) {} }
+    class Much {
+      static List<Inflater> inflaters = new ArrayList<>();
+      static SoftReference<byte[]> image = new SoftReference<>(new byte[3 << 20]);
+      public static void main(String[] args) {
+        for (int i = 0; i < 400; i++) inflaters.add(new Inflater());
+      }
+    }
+    class Named {
+      public static void main(String[] args) {
+        Thread.currentThread().setName("a\nb\033[2J");
+        Chain.main(args);
+      }
+    }]]
+
+  local CASES = {
+    { "folds a chain of the user's own nodes", "Chain", "held by static Chain.head", ".java:9)" },
+    { "blames the inner collection that grows", "Nested", "held by Nested$Server.log", "static Nested.servers" },
+    { "names both holders of shared objects", "Twice", "static Twice.byAge", "static Twice.byId" },
+    { "leads through a thread's locals", "PerThread", "Thread.threadLocals", 'live thread ("main")' },
+    { "blames one request that is too large", "Huge", "One request asked for 2.0 GB", "Huge.main" },
+    { "finds nothing in a small program", "Quiet", "No shortage, and no area holds much." },
+    { "reports every area that holds much", "Much", "static Much.inflaters", "static Much.image", "only softly held" },
+    { "keeps a thread's name from steering the terminal", "Named", [[a\x0ab\x1b[2J]] },
+  }
+  for _, case in ipairs(CASES) do
+    it(case[1], function()
+      local vm <close> = moonjar.new { heap = "12m", java = JAVA }
+      vm:run(case[2])
+      local verdict = tostring(vm:explain())
+      for i = 3, #case do text.contains(case[i], verdict) end
+    end)
+  end
+
+  it("is data that outlives the VM", function()
+    local vm = moonjar.new { heap = "12m", java = JAVA }
+    local verdict = vm:run("Chain").verdict
+    vm:close()
+    local finding = verdict.sections[1].findings[1]
+    assert.same({ "heap", "Chain$Node", "head", 9 },
+      { verdict.area, finding.classes[1].class, finding.paths[1][1].name, finding.sites[1].frame.line })
+  end)
+
+  it("speaks of the present when asked to", function()
+    local vm <close> = moonjar.new { heap = "12m", java = JAVA }
+    vm:run "Huge"
+    text.contains("No shortage", tostring(vm:explain { now = true }))
+  end)
+end)
