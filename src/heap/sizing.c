@@ -10,6 +10,9 @@
 /* HotSpot's built-in MaxHeapSize, NewSize and OldSize, from which its defaults start. */
 enum { BASE_HEAP = 130862280, BASE_YOUNG = 1363144, BASE_OLD = 5452592 };
 
+/* It boots with this much more in its heap: a hundred more classes, and an array of constants for most. */
+#define BOOT_SURPLUS (41 * MJ_KB)
+
 /* Its NewSizeThreadIncrease. */
 enum { YOUNG_PER_THREAD = 5320 };
 
@@ -185,7 +188,7 @@ bool mj_sizing_can_promote(const mj_sizing *sizing, uint64_t old_room, uint64_t 
 /* The size at which `used` leaves this percent free. */
 static uint64_t size_leaving(const mj_sizing *sizing, uint64_t used, uint64_t free_percent)
 {
-    uint64_t size = free_percent < 100 ? used * 100 / (100 - free_percent) : UINT64_MAX;
+    uint64_t size = free_percent < 100 ? (used + BOOT_SURPLUS) * 100 / (100 - free_percent) : UINT64_MAX;
     return mj_clamp(size, sizing->initial.old, sizing->max.old);
 }
 
