@@ -79,14 +79,34 @@ local JAVA = [[
       return map.size();
     }
 
-    public static void main(String[] args) {
+    static class Base { byte flag; }
+    static class Mixed extends Base { long wide; short narrow; Object link; }
+    static class Deep extends Mixed { boolean last; double more; }
+    record Pair(int left, char right) {}
+    static void variety() {
+      for (int i = 0; i < 100; i++) {
+        stock.addAll(List.of(new Base(), new Mixed(), new Deep(), new Pair(i, 'a'), new Base[i], new Deep[i % 3][i]));
+        new Mixed().link = new Pair[i];
+      }
+    }
+
+    public static void main(String[] args) throws Exception {
+      if (args.length > 0 && args[0].equals("histogram")) {
+        variety();
+        System.out.print(java.lang.management.ManagementFactory.getPlatformMBeanServer().invoke(
+            new javax.management.ObjectName("com.sun.management:type=DiagnosticCommand"), "gcClassHistogram",
+            new Object[] {null}, new String[] {String[].class.getName()}));
+        return;
+      }
       if (args.length > 0) {
         com.sun.management.ThreadMXBean bean =
             (com.sun.management.ThreadMXBean) java.lang.management.ManagementFactory.getThreadMXBean();
         work();
+        bean.getCurrentThreadAllocatedBytes();
         long start = bean.getCurrentThreadAllocatedBytes();
         work();
-        System.out.print(bean.getCurrentThreadAllocatedBytes() - start);
+        long end = bean.getCurrentThreadAllocatedBytes();
+        System.out.print(end - start);
         return;
       }
       for (int i = 0; i < 40_000; i++) { cleared(); weakly(); }
@@ -98,12 +118,6 @@ local ITEM, PHOTO = 24, 120
 
 local function line_of(part)
   return select(2, JAVA:sub(1, JAVA:find(part, 1, true)):gsub("\n", "")) + 1
-end
-
-local function failure_of(assertion, ...)
-  local ok, problem = pcall(assertion, ...)
-  assert.is_false(ok, "the assertion should have failed")
-  return type(problem) == "table" and problem.message or tostring(problem)
 end
 
 describe("memory", function()
@@ -129,6 +143,19 @@ describe("memory", function()
       assert.equal(30, #vm:instances "Shop$Item")
       assert.equal(30, #vm:instances(vm:class "Shop$Item"))
       assert.same({}, vm:instances "no.Such")
+    end)
+
+    it("gives HotSpot's figures, as retained does", function()
+      local command = List(paths.oracle()):extend { "-cp", moonjar.compile(JAVA), "Shop", "histogram" }
+      call "variety"
+      local rows, classes, total = vm:histogram(), 0, 0
+      for count, bytes, class in process.check(command).stdout:gmatch "(%d+) +(%d+) +([%[L]*Shop%$[%a]+;?)\n" do
+        assert.same({ class = class, count = tonumber(count), bytes = tonumber(bytes) }, row_of(rows, class))
+        classes, total = classes + 1, total + bytes
+      end
+      assert.equal(7, classes)
+      local list = shop.stock.elementData
+      assert.equal(total, vm:retained(list) - vm:inspect(list).size)
     end)
 
     it("adds up to what a full collection leaves", function()
@@ -223,7 +250,7 @@ describe("memory", function()
     end)
 
     it("gives HotSpot's figure", function()
-      local command = List(paths.oracle()):extend { "-XX:-UseTLAB", "-cp", moonjar.compile(JAVA), "Shop", "measure" }
+      local command = List(paths.oracle()):extend { "-cp", moonjar.compile(JAVA), "Shop", "measure" }
       assert.equal(tonumber(process.check(command).stdout), vm:measure(repeatedly "work").allocated)
     end)
 
@@ -323,13 +350,13 @@ describe("memory", function()
   describe("allocates_at_most", function()
     it("passes at the exact size, and names the sites one byte below", function()
       assert.allocates_at_most(ITEM + PHOTO, vm, repeatedly "make")
-      local message = failure_of(assert.allocates_at_most, ITEM + PHOTO - 1, vm, repeatedly "make")
+      local message = text.failure(assert.allocates_at_most, ITEM + PHOTO - 1, vm, repeatedly "make")
       text.contains("but it was 144 bytes in 2 objects", message)
       text.contains(("Shop$Item.<init>(Shop.java:%d)  120 bytes"):format(line_of "class Item"), message)
     end)
 
     it("refuses a bad size", function()
-      text.contains('"lots" is not a size', failure_of(assert.allocates_at_most, "lots", vm, print))
+      text.contains('"lots" is not a size', text.failure(assert.allocates_at_most, "lots", vm, print))
     end)
   end)
 
@@ -348,14 +375,14 @@ describe("memory", function()
       { "thread", "the threads grew", "or 1 a call" },
     } do
       it("catches " .. case[1], function()
-        local message = failure_of(assert.no_leak, vm, repeatedly(case[1]))
+        local message = text.failure(assert.no_leak, vm, repeatedly(case[1]))
         text.contains(("Shop.%s(Shop.java:"):format(case[1]), message)
         for i = 2, #case do text.contains(case[i], message) end
       end)
     end
 
     it("catches loaders that are kept", function()
-      local message = failure_of(assert.no_leak, vm, repeatedly("plug", true), { area = "metaspace", times = 50 })
+      local message = text.failure(assert.no_leak, vm, repeatedly("plug", true), { area = "metaspace", times = 50 })
       text.contains("loaders of class Shop$Loader", message)
       text.contains("static Shop.stock", message)
     end)
@@ -367,7 +394,7 @@ describe("memory", function()
         call "tiny"
       end, { area = "direct", warmup = 3, times = 20 })
       assert.equal(23, calls)
-      text.contains("did you mean warmup?", failure_of(assert.no_leak, vm, print, { warmpu = 1 }))
+      text.contains("did you mean warmup?", text.failure(assert.no_leak, vm, print, { warmpu = 1 }))
     end)
   end)
 
@@ -382,7 +409,7 @@ describe("memory", function()
 
     it("says what pins a loader", function()
       assert.collected(call("plug", false))
-      local message = failure_of(assert.collected, call("plug", true))
+      local message = text.failure(assert.collected, call("plug", true))
       text.contains("static Shop.stock", message)
       text.contains("its class -> class Shop$Plugin", message)
     end)

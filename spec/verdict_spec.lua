@@ -59,12 +59,6 @@ local function culprit_of(class)
   end
 end
 
-local function failure_of(assertion, ...)
-  local ok, problem = pcall(assertion, ...)
-  assert.is_false(ok, "the assertion should have failed")
-  return type(problem) == "table" and problem.message or tostring(problem)
-end
-
 for _, fault in ipairs(FAULTS) do
   describe("the fault " .. fault.class, function()
     local options = { java = FOLDER .. fault.class .. ".java", classpath = jar_paths(fault.jars), flags = fault.flags }
@@ -82,7 +76,7 @@ for _, fault in ipairs(FAULTS) do
       local vm <close> = moonjar.new(options)
       local result = vm:run(fault.class)
       assert.runs_out_of(fault.area, result)
-      text.contains(fault.names[1], failure_of(assert.completes, result, { allow_oom = fault.is_survived }))
+      text.contains(fault.names[1], text.failure(assert.completes, result, { allow_oom = fault.is_survived }))
     end)
 
     it("passes it once fixed", function()
@@ -92,16 +86,23 @@ for _, fault in ipairs(FAULTS) do
   end)
 end
 
-describe("a pool's own gauge", function()
+describe("a Netty server", function()
+  local jars = jar_paths(NETTY):extend(jar_paths { "netty-transport", "netty-resolver" })
   for _, fixed in ipairs { false, true } do
-    it(fixed and "is flat when every buffer is released" or "shows 256 pooled bytes lost a request", function()
-      local vm <close> = moonjar.new { java = FOLDER .. "PooledBuffers.java", classpath = jar_paths(NETTY),
-        flags = { "-Dio.netty.allocator.smallCacheSize=0" } }
-      local function request() vm:call("PooledBuffers", "handle", 1, 256, fixed) end
+    it(fixed and "passes no_leak once it releases" or "is caught losing 256 pooled bytes a request", function()
+      local vm <close> = moonjar.new {
+        java = FOLDER .. "LeakyServer.java", classpath = jars, flags = { "-Dio.netty.machineId=02:00:00:00:00:01" },
+      }
+      local server = vm:call("LeakyServer", "new", fixed)
+      local function request() assert.equal(7, vm:call(server, "request", 7)) end
+      local function gauge() return vm:call("LeakyServer", "outstanding") end
       assert.no_leak(vm, request, { area = "direct" })
-      local function gauge() return vm:call("PooledBuffers", "outstanding") end
-      local check = fixed and assert.no_leak or assert.is_not.no_leak
-      check(vm, request, { area = "direct", times = 2000, gauge = gauge })
+      local options = { area = "direct", times = 1000, gauge = gauge }
+      if fixed then
+        assert.no_leak(vm, request, options)
+      else
+        assert.matches("the gauge grew by %d+, or 1 a call", text.failure(assert.no_leak, vm, request, options))
+      end
     end)
   end
 end)

@@ -244,7 +244,7 @@ typedef MJ_LIST(mj_block_share) mj_block_shares;
 /* Each block or, if `merged`, each set with the same use, site and group of owners. */
 mj_block_shares mj_census_blocks(mj_census *census, bool merged);
 
-/* Classes that metaspace charges for, with one owner and one site. */
+/* Classes that metaspace charges for, with one owner and one site, and names that differ only in digits. */
 typedef struct mj_class_share {
     mj_share share;           /* with the name of the first */
     mj_ref owner;             /* their ClassLoader, or the Class of one that can be unloaded by itself */

@@ -19,4 +19,14 @@ function M.raises(part, action)
   assert.matches("^[^\n]*_spec%.lua:%d+: ", tostring(problem))
 end
 
+---The message with which an assertion fails, as it must.
+---@param assertion function
+---@param ... any its arguments
+---@return string
+function M.failure(assertion, ...)
+  local ok, problem = pcall(assertion, ...)
+  assert.is_false(ok, "the assertion should have failed")
+  return tostring(type(problem) == "table" and problem.message or problem)
+end
+
 return M

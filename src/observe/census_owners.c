@@ -19,6 +19,15 @@ static mj_class_share empty_share(const mj_loader *owner, const mj_class *cls)
     };
 }
 
+/* Classes are of one kind if one site defined them, and their names differ only in their digits. */
+static uintptr_t kind_of(const mj_class *cls)
+{
+    uint64_t kind = MJ_KEY(cls->details->defined_by);
+    for (const char *letter = cls->name->text; *letter && *letter != '+'; letter++)
+        if (*letter < '0' || *letter > '9') kind = kind * 31 + (uint8_t)*letter;
+    return kind << 1 | 1;
+}
+
 mj_class_shares mj_census_metaspace(mj_census *census)
 {
     MJ_VEC(mj_class_share) shares = {0};
@@ -28,7 +37,7 @@ mj_class_shares mj_census_metaspace(mj_census *census)
             mj_price price = mj_metaspace_price(*cls);
             uint64_t bytes = price.bytes[MJ_NON_CLASS_SPACE] + price.bytes[MJ_CLASS_SPACE];
             if (!bytes) continue;
-            uintptr_t key = MJ_KEY((*cls)->details->defined_by) | 1;
+            uintptr_t key = kind_of(*cls);
             size_t position = (size_t)mj_table_get(&positions, key);
             if (!position) {
                 MJ_VEC_PUSH(&census->pool, &shares, empty_share(*owner, *cls));

@@ -39,11 +39,14 @@ function M.simple(name)
 end
 
 ---@param name string
----@return string pattern that generated names share, such as "pool-N-thread-N"
+---@return string pattern that generated names share, such as "jdk.proxy1.$ProxyN"
 function M.pattern(name)
-  return (M.class(name):gsub("%$%w*%d%w*", function(part)
-    return #part > 7 and part:find "^%$%x+$" and "$N" or nil
-  end):gsub("([^%a%d])%d+", "%1N"):gsub("%d+$", "N"))
+  local stem, last = M.class(name):match "^(.*[$._])([^$._]*)$"
+  stem, last = stem or "", last or M.class(name)
+  -- A generator ends a name with a counter, or with random letters and digits.
+  local is_random = stem:find "[$_]$" and (last:find "%d%a" or last:find "^%x+$" and #last > 5
+    or #last == 8 and select(2, last:gsub("%u", "")) > 2)
+  return stem:gsub("%f[%w]%x*%d%x*%f[%W]", "N") .. (is_random and "N" or last:gsub("%d+", "N"))
 end
 
 ---@param frame moonjar.SiteFrame

@@ -5,7 +5,7 @@ local words = require "moonjar.memory.words"
 
 local M = {}
 
-local MOST_FINDINGS, MOST_HOLDERS, LEAST_PART = 3, 4, 10
+local MOST_FINDINGS, MOST_HOLDERS, LEAST_PART, LEAST_KIND = 3, 4, 10, 10
 
 -- Any program loads its own classes and its libraries', so those take more to be worth a word.
 local MUCH, MUCH_IF_PERMANENT = 1 << 20, 32 << 20
@@ -20,6 +20,17 @@ function M.classes(census)
     share.hold = share.is_permanent and "live" or group and group.hold or "garbage"
   end
   return classes
+end
+
+---Generated classes by the pattern of their names, and those that are one of a kind by their package.
+---@param classes moonjar.ClassShare[]
+---@return moonjar.Share[]
+local function kinds_of(classes)
+  local kinds = shares.by_class(classes, words.pattern)
+  for _, kind in ipairs(kinds) do
+    if kind.count < LEAST_KIND and #kinds > LEAST_KIND then kind.class = kind.class:gsub("^%[+L", ""):gsub("[^.]*$", "*") end
+  end
+  return shares.by_class(kinds)
 end
 
 ---@param view moonjar.View
@@ -38,7 +49,7 @@ local function describe(view, sum)
   return {
     bytes = sum.bytes, count = sum.count, noun = "class", hold = first.hold, detail = detail,
     loader = first.loader, loaders = #owners,
-    classes = shares.by_class(sum.members, words.pattern), sites = shares.by_line(sum.members),
+    classes = kinds_of(sum.members), sites = shares.by_line(sum.members),
     paths = first.is_permanent and {} or holders.of_many(view.machine, view.census, owners, MOST_HOLDERS),
   }
 end

@@ -97,6 +97,9 @@ local function title(section)
   local parts = { words.bytes(section.bytes) .. " used" }
   if section.count then parts[1] = ("%s, with %s of stacks"):format(section.count, words.bytes(section.bytes)) end
   if section.committed then parts[1] = ("%s, %s committed"):format(parts[1], words.bytes(section.committed)) end
+  if section.committed and section.committed > section.bytes * 3 // 2 + (1 << 20) then
+    parts[1] = parts[1] .. " (each loader takes whole chunks)"
+  end
   if section.max then parts[1] = ("%s, limit %s"):format(parts[1], words.bytes(section.max)) end
   for _, hold in ipairs { "live", "soft", "finalizing", "garbage", "lost" } do
     local bytes = section.holds[hold] or 0
