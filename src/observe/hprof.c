@@ -13,6 +13,7 @@
 #include "core/upcalls.h"
 #include "heap/walk.h"
 #include "interp/frames.h"
+#include "moonjar/memory.h"
 #include "moonjar/placement.h"
 #include "threads/monitor.h"
 
@@ -45,6 +46,7 @@ enum {
 
 typedef struct writer {
     mj_vm *vm;
+    const mj_census *census; /* says what is live; NULL to dump the garbage too */
     FILE *file;
     uint64_t size;
     uint64_t segment; /* where the open one's contents start */
@@ -74,7 +76,7 @@ static void put_bytes(writer *w, const void *bytes, size_t size)
 
 static bool is_dumped(const writer *w, mj_ref ref)
 {
-    return ref != 0;
+    return ref && (!w->census || mj_census_group_of(w->census, ref));
 }
 
 static void put_ref(writer *w, mj_ref ref)
@@ -445,5 +447,9 @@ bool mj_observe_dump(mj_vm *vm, const char *path, uint64_t *size, mj_error *erro
 bool mj_dump_heap(mj_vm *vm, const char *path, uint64_t *size, mj_error *error)
 {
     if (!vm->is_booted) return mj_fail(error, NULL, "the VM has not booted");
-    return dump(&(writer){.vm = vm}, path, size, error);
+    mj_census *census = mj_census_take(vm, &(mj_census_limits){0}, error);
+    if (!census) return false;
+    bool is_written = dump(&(writer){.vm = vm, .census = census}, path, size, error);
+    mj_census_free(census);
+    return is_written;
 }
