@@ -82,4 +82,7 @@ bool mj_set_limit(mj_vm *vm, mj_limit limit, uint64_t value, mj_error *error);
  */
 void mj_plan_failures(mj_vm *vm, mj_area area, uint64_t after, uint64_t times);
 
+/* What is left of `after`. */
+uint64_t mj_requests_left(const mj_vm *vm, mj_area area);
+
 #endif

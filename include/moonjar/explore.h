@@ -12,6 +12,12 @@
  * replaces any earlier request, and leaves the schedule as it was. */
 void mj_pause_at(mj_vm *vm, uint64_t ticks);
 
+/* A number for the thread, its depth and its instruction, which is the same whenever the run is repeated. */
+uint64_t mj_thread_position(const mj_thread *t);
+
+/* Visits each object that was given an id at birth. Such ids are the same whenever the run is repeated. */
+void mj_visit_births(mj_vm *vm, void (*visit)(mj_ref object, uint64_t id, void *context), void *context);
+
 /* ---- Forking ---- */
 
 /* Fails, naming it, if the VM holds something that two processes cannot each have, such as a socket. */
@@ -39,7 +45,8 @@ mj_checkpoint *mj_checkpoint_take(mj_vm *vm, const mj_checkpoint *similar, uint6
 /* Fails, naming it, if the program has since done something that cannot be undone, such as writing a file. */
 bool mj_checkpoint_is_reachable(mj_vm *vm, const mj_checkpoint *checkpoint, mj_error *error);
 
-/* If it fails, nothing has changed. Pointers into the VM that were got after the checkpoint become stale. */
+/* If it fails, nothing has changed. Pointers into the VM that were got after the checkpoint become stale,
+ * and the VM is left with no hooks and no pause. */
 bool mj_checkpoint_restore(mj_vm *vm, const mj_checkpoint *checkpoint, mj_error *error);
 
 void mj_checkpoint_free(mj_checkpoint *checkpoint, uint64_t *bytes);

@@ -105,6 +105,90 @@ function Machine:result() end
 ---@return moonjar.Memory
 function Machine:memory() end
 
+---A copy of a VM.
+---@class moonjar.Checkpoint
+local Checkpoint = {}
+
+function Checkpoint:free() end
+
+---@param similar? moonjar.Checkpoint
+---@return moonjar.Checkpoint?
+---@return string? err
+function Machine:checkpoint(similar) end
+
+---@param checkpoint moonjar.Checkpoint
+---@return boolean
+---@return string? err
+function Machine:can_restore(checkpoint) end
+
+---The handles that there were then become good again, and all others stale.
+---@param checkpoint moonjar.Checkpoint
+---@return boolean
+---@return string? err
+function Machine:restore(checkpoint) end
+
+---@return integer bytes that its checkpoints take
+function Machine:checkpoint_bytes() end
+
+---@return table<integer, moonjar.Handle> handles of the objects that got their ids at birth
+function Machine:handles_by_id() end
+
+---Makes stale handles good again if their objects exist.
+---@param handles table<integer, moonjar.Handle>
+function Machine:revive(handles) end
+
+function Machine:remove_hooks() end
+
+---@param ticks? integer
+function Machine:pause_at(ticks) end
+
+---@param thread_id? integer
+---@return integer ticks
+---@return integer position
+function Machine:moment(thread_id) end
+
+---@return integer count of the changes that Lua has made to the run
+function Machine:changes() end
+
+---@param area moonjar.Area
+---@return integer
+function Machine:requests_left(area) end
+
+---@return boolean
+---@return string? err
+function Machine:can_fork() end
+
+---A forked process.
+---@class moonjar.Child
+local Child = {}
+
+---Waits for the end of its reply.
+---@return string reply
+---@return string? crash what ended it, unless it did so itself
+function Child:finish() end
+
+---Kills it, and removes its private files.
+function Child:close() end
+
+---@class moonjar.Zip
+local Zip = {}
+
+---@param name string
+---@param file string which is read when the archive is saved
+---@return true?
+---@return string? err
+function Zip:add(name, file) end
+
+---@return true?
+---@return string? err
+function Zip:save() end
+
+---@param name string
+---@param most integer bytes
+---@return string?
+---@return string? err
+function Zip:read(name, most) end
+
 ---@class moonjar.core
 ---@field version string
 ---@field default_java_home string
@@ -153,5 +237,34 @@ function core.make_private_folder(path) end
 ---@return string? text empty if it has no manifest
 ---@return string? err why it is not a sound zip file
 function core.read_manifest(jar) end
+
+---@param body fun(problem?: string): string runs in the child and gives its reply; it must not run Java after a problem
+---@param temporary string the folder in which its private files go
+---@param interactive? boolean whether it keeps standard input and Ctrl-C
+---@return moonjar.Child
+function core.fork(body, temporary, interactive) end
+
+---Ends a child at once.
+---@param reply string
+function core.reply(reply) end
+
+---@param children moonjar.Child[]
+---@param seconds number
+---@return integer? position of one that has begun to reply
+function core.await(children, seconds) end
+
+---See mj_files_keep_inputs.
+---@param folder string
+function core.keep_inputs(folder) end
+
+---Removes a folder and all in it, without following links.
+---@param folder string
+function core.remove_tree(folder) end
+
+---@param path string
+---@param mode? "r"|"w"
+---@return moonjar.Zip?
+---@return string? err
+function core.open_zip(path, mode) end
 
 return core

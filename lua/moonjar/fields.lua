@@ -1,5 +1,6 @@
 -- Checks a table of named arguments.
 local caller = require "moonjar.caller"
+local core = require "moonjar.core"
 local size = require "moonjar.size"
 
 local M = {}
@@ -77,6 +78,14 @@ end
 function M.choices(word, names)
   local hint = type(word) == "string" and require "moonjar.spelling".hint(word, names)
   return hint or #names > 0 and ": expected one of " .. table.concat(names, ", ") or ""
+end
+
+---@type moonjar.Check
+function M.area(value)
+  for _, name in ipairs(core.areas) do
+    if name == value then return value end
+  end
+  return nil, ("there is no area %s%s"):format(caller.show(value), M.choices(value, core.areas))
 end
 
 ---@param what string takes the table, as a message names it

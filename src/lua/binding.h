@@ -19,6 +19,9 @@ typedef struct mj_lua_machine {
     const mj_event *event; /* what the latest resume returned, or NULL */
     const mj_method *main; /* once it is about to be called */
     bool launched;
+    uint64_t changes;  /* that Lua has made to the run; see mj_lua_note_change */
+    uint64_t restores; /* of a checkpoint; each makes the frames and handles from before it stale */
+    uint64_t checkpoint_bytes;
 } mj_lua_machine;
 
 /* A machine's user values: a weak table of its handles, and the `vm` around it. */
@@ -31,6 +34,7 @@ void mj_lua_open_config(lua_State *L);
 void mj_lua_open_event(lua_State *L);
 void mj_lua_open_host(lua_State *L);
 void mj_lua_open_jobs(lua_State *L);
+void mj_lua_open_checkpoint(lua_State *L);
 void mj_lua_open_archive(lua_State *L);
 void mj_lua_open_handle(lua_State *L);
 void mj_lua_open_class(lua_State *L);
@@ -72,6 +76,13 @@ void mj_lua_add_object_type(lua_State *L, const char *name, const luaL_Reg *meth
 /* The argument at `index`. They raise an error if it is not a machine, or is closed. */
 mj_lua_machine *mj_lua_check_machine(lua_State *L, int index);
 mj_vm *mj_lua_check_vm(lua_State *L, int index);
+
+/* Every method that may change what the run does next calls this, so that a record of the run can tell where
+ * running forward from a checkpoint stops being enough. The machine is at index 1. */
+static inline void mj_lua_note_change(lua_State *L)
+{
+    mj_lua_check_machine(L, 1)->changes++;
+}
 
 /* Read the table at `index`. The result points into that table and into userdata that they push, so it
  * lasts while both stay on the stack. */

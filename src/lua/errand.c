@@ -12,6 +12,7 @@ static mj_errand *check_errand(lua_State *L)
 static int machine_open_errand(lua_State *L)
 {
     static const char *const companies[] = {"all", "cleaners", "none", NULL};
+    mj_lua_note_change(L);
     mj_errand *errand = mj_errand_open(mj_lua_check_vm(L, 1), mj_lua_opt_thread(L, 2),
                                        luaL_checkoption(L, 3, NULL, companies));
     if (!errand) mj_lua_fail(L, "calls into Java are nested too deeply: does a handler cause its own event?");
@@ -78,6 +79,7 @@ static int machine_errand_state(lua_State *L)
 
 static int machine_reply(lua_State *L)
 {
+    mj_lua_note_change(L);
     mj_thread *t = mj_lua_check_thread(L, 2);
     char type = *luaL_checkstring(L, 3);
     mj_callback_return(t, type == 'V' ? (mj_value){0} : mj_lua_check_value(L, 4, type));
@@ -86,6 +88,7 @@ static int machine_reply(lua_State *L)
 
 static int machine_refuse(lua_State *L)
 {
+    mj_lua_note_change(L);
     mj_callback_fail(mj_lua_check_thread(L, 2), luaL_checkstring(L, 3));
     return 0;
 }

@@ -9,12 +9,14 @@
 /* A frame, or its locals. Its user value is the machine. */
 typedef struct {
     mj_lua_machine *machine;
+    uint64_t restores; /* the machine's, when it was made */
     mj_place place;
 } view;
 
 static void push_view(lua_State *L, int machine, const mj_place *place, const char *type)
 {
-    *(view *)lua_newuserdatauv(L, sizeof(view), 1) = (view){lua_touserdata(L, machine), *place};
+    mj_lua_machine *owner = lua_touserdata(L, machine);
+    *(view *)lua_newuserdatauv(L, sizeof(view), 1) = (view){owner, owner->restores, *place};
     luaL_setmetatable(L, type);
     lua_pushvalue(L, machine);
     lua_setiuservalue(L, -2, 1);
@@ -32,6 +34,8 @@ void mj_lua_push_frame(lua_State *L, int machine, mj_thread *t)
 static mj_vm *check_open(lua_State *L, const view *checked)
 {
     if (!checked->machine->vm) mj_lua_fail(L, "the frame's VM is closed");
+    if (checked->restores != checked->machine->restores)
+        mj_lua_fail(L, "the frame is stale: the VM has gone back since");
     return checked->machine->vm;
 }
 
@@ -128,6 +132,7 @@ static int machine_get_local(lua_State *L)
 
 static int machine_set_local(lua_State *L)
 {
+    mj_lua_note_change(L);
     const mj_place *place = check_place_argument(L);
     mj_variable variable;
     char type = (char)(check_variable(L, place, 3, &variable) ? mj_variable_get(place, &variable).type : 0);
@@ -232,7 +237,8 @@ static int frame_index(lua_State *L)
 static int frame_tostring(lua_State *L)
 {
     const view *self = luaL_checkudata(L, 1, FRAME);
-    if (!self->machine->vm || !mj_place_has_method(self->machine->vm, &self->place)) {
+    if (!self->machine->vm || self->restores != self->machine->restores ||
+        !mj_place_has_method(self->machine->vm, &self->place)) {
         lua_pushstring(L, "<stale frame>");
         return 1;
     }

@@ -1,5 +1,6 @@
 /* Java values in Lua. An object has one handle at a time, so handles compare with == and can be keys. */
 #include "lua/values.h"
+#include "moonjar/explore.h"
 
 #define HANDLE "moonjar.Handle"
 
@@ -7,7 +8,18 @@
 typedef struct {
     mj_lua_machine *machine;
     mj_tracked *tracked;
+    uint64_t restores; /* the machine's; if it has had another since, `tracked` is stale */
 } handle;
+
+static bool is_stale(const handle *checked)
+{
+    return checked->restores != checked->machine->restores;
+}
+
+static mj_ref object_of(const handle *checked)
+{
+    return is_stale(checked) ? 0 : mj_tracked_object(checked->tracked);
+}
 
 void mj_lua_push_handle(lua_State *L, int machine, mj_ref object)
 {
@@ -23,7 +35,7 @@ void mj_lua_push_handle(lua_State *L, int machine, mj_ref object)
         mj_untrack(tracked);
     } else {
         lua_pop(L, 1);
-        *(handle *)lua_newuserdatauv(L, sizeof(handle), 1) = (handle){owner, tracked};
+        *(handle *)lua_newuserdatauv(L, sizeof(handle), 1) = (handle){owner, tracked, owner->restores};
         luaL_setmetatable(L, HANDLE);
         lua_pushvalue(L, machine);
         lua_setiuservalue(L, -2, 1);
@@ -64,7 +76,8 @@ static handle *check_handle(lua_State *L, int index)
 
 static mj_ref check_alive(lua_State *L, const handle *checked)
 {
-    mj_ref object = mj_tracked_object(checked->tracked);
+    if (is_stale(checked)) mj_lua_fail(L, "the handle is from a moment that the VM has gone back from");
+    mj_ref object = object_of(checked);
     if (!object) mj_lua_fail(L, "the handle's object has been collected");
     return object;
 }
@@ -79,7 +92,7 @@ static handle *check_own(lua_State *L, int index)
 
 mj_ref mj_lua_opt_object(lua_State *L, int index)
 {
-    return mj_tracked_object(check_own(L, index)->tracked);
+    return object_of(check_own(L, index));
 }
 
 mj_ref mj_lua_check_object(lua_State *L, int index)
@@ -180,6 +193,7 @@ static int machine_get_declared(lua_State *L)
 
 static int machine_set(lua_State *L)
 {
+    mj_lua_note_change(L);
     part written = check_part_arguments(L);
     mj_vm *vm = mj_lua_vm_at(L, 1);
     mj_value value = mj_lua_check_value(L, 5, read_part(vm, written).type);
@@ -233,9 +247,11 @@ static int handle_tostring(lua_State *L)
 {
     const handle *self = luaL_checkudata(L, 1, HANDLE);
     mj_vm *vm = self->tracked ? self->machine->vm : NULL;
-    mj_ref object = vm ? mj_tracked_object(self->tracked) : 0;
+    mj_ref object = vm ? object_of(self) : 0;
     if (!object)
-        lua_pushstring(L, vm ? "<collected object>" : "<object of a closed VM>");
+        lua_pushstring(L, !vm              ? "<object of a closed VM>"
+                          : is_stale(self) ? "<object of another moment>"
+                                           : "<collected object>");
     else if (mj_ref_mirrored(vm, object))
         lua_pushfstring(L, "<class %s>", mj_name_of_class(mj_ref_mirrored(vm, object)));
     else if (mj_ref_length(vm, object) >= 0)
@@ -249,7 +265,7 @@ static int handle_tostring(lua_State *L)
 static int handle_collect(lua_State *L)
 {
     handle *self = luaL_checkudata(L, 1, HANDLE);
-    if (self->machine->vm && self->tracked) mj_untrack(self->tracked);
+    if (self->machine->vm && self->tracked && !is_stale(self)) mj_untrack(self->tracked);
     self->tracked = NULL;
     return 0;
 }
@@ -289,6 +305,7 @@ static int machine_unbox(lua_State *L)
 
 static int machine_hold(lua_State *L)
 {
+    mj_lua_note_change(L);
     mj_lua_check_object(L, 2);
     lua_pushboolean(L, mj_hold(check_own(L, 2)->tracked, luaL_checkstring(L, 3)));
     return 1;
@@ -296,7 +313,83 @@ static int machine_hold(lua_State *L)
 
 static int machine_release(lua_State *L)
 {
-    mj_release(check_own(L, 2)->tracked);
+    mj_lua_note_change(L);
+    const handle *released = check_own(L, 2);
+    if (!is_stale(released)) mj_release(released->tracked);
+    return 0;
+}
+
+/* ---- Going back ---- */
+
+/* Replaces a table of handles, on top of the stack, with a copy that is as weak as the machine's own. */
+static void copy_handles(lua_State *L, bool makes_good)
+{
+    lua_newtable(L);
+    lua_getiuservalue(L, 1, MJ_LUA_HANDLES);
+    lua_getmetatable(L, -1);
+    lua_setmetatable(L, -3);
+    lua_pop(L, 1);
+    for (lua_pushnil(L); lua_next(L, -3);) {
+        handle *each = lua_touserdata(L, -1);
+        if (makes_good) *each = (handle){each->machine, lua_touserdata(L, -2), each->machine->restores};
+        lua_rawsetp(L, -3, each->tracked);
+    }
+    lua_replace(L, -2);
+}
+
+void mj_lua_save_handles(lua_State *L)
+{
+    lua_getiuservalue(L, 1, MJ_LUA_HANDLES);
+    copy_handles(L, false);
+}
+
+void mj_lua_restore_handles(lua_State *L)
+{
+    copy_handles(L, true);
+    lua_setiuservalue(L, 1, MJ_LUA_HANDLES);
+}
+
+/* The stack has the machine, the handles by id, and the handles by reference or by record. */
+enum { BY_ID = 2, BY_OTHER };
+
+static void enter_by_id(mj_ref object, uint64_t id, void *context)
+{
+    lua_State *L = context;
+    if (lua_rawgeti(L, BY_OTHER, object) != LUA_TNIL) lua_rawseti(L, BY_ID, (lua_Integer)id);
+    lua_settop(L, BY_OTHER);
+}
+
+static int machine_handles_by_id(lua_State *L)
+{
+    mj_vm *vm = mj_lua_check_vm(L, 1);
+    lua_settop(L, 1);
+    lua_newtable(L);
+    lua_newtable(L);
+    lua_getiuservalue(L, 1, MJ_LUA_HANDLES);
+    for (lua_pushnil(L); lua_next(L, -2);) lua_rawseti(L, BY_OTHER, object_of(lua_touserdata(L, -1)));
+    mj_visit_births(vm, enter_by_id, L);
+    lua_settop(L, BY_ID);
+    return 1;
+}
+
+static void revive(mj_ref object, uint64_t id, void *context)
+{
+    lua_State *L = context;
+    handle *found = lua_rawgeti(L, BY_ID, (lua_Integer)id) == LUA_TUSERDATA ? check_own(L, -1) : NULL;
+    if (found && is_stale(found)) {
+        *found = (handle){found->machine, mj_track(found->machine->vm, object), found->machine->restores};
+        lua_rawsetp(L, BY_OTHER, found->tracked);
+    }
+    lua_settop(L, BY_OTHER);
+}
+
+static int machine_revive(lua_State *L)
+{
+    mj_vm *vm = mj_lua_check_vm(L, 1);
+    luaL_checktype(L, BY_ID, LUA_TTABLE);
+    lua_settop(L, BY_ID);
+    lua_getiuservalue(L, 1, MJ_LUA_HANDLES);
+    mj_visit_births(vm, revive, L);
     return 0;
 }
 
@@ -313,9 +406,17 @@ void mj_lua_open_handle(lua_State *L)
         {NULL, NULL},
     };
     static const luaL_Reg methods[] = {
-        {"get", machine_get},     {"get_declared", machine_get_declared}, {"set", machine_set},
-        {"field", machine_field}, {"position", machine_position},         {"unbox", machine_unbox},
-        {"hold", machine_hold},   {"release", machine_release},           {NULL, NULL},
+        {"get", machine_get},
+        {"get_declared", machine_get_declared},
+        {"set", machine_set},
+        {"field", machine_field},
+        {"position", machine_position},
+        {"unbox", machine_unbox},
+        {"hold", machine_hold},
+        {"release", machine_release},
+        {"handles_by_id", machine_handles_by_id},
+        {"revive", machine_revive},
+        {NULL, NULL},
     };
     luaL_setfuncs(L, functions, 0);
     mj_lua_add_type(L, HANDLE, metamethods);

@@ -55,6 +55,12 @@ static int machine_remove_hook(lua_State *L)
     return 0;
 }
 
+static int machine_remove_hooks(lua_State *L)
+{
+    mj_hooks_clear(mj_lua_check_vm(L, 1));
+    return 0;
+}
+
 static int machine_is_bound(lua_State *L)
 {
     lua_pushboolean(L, mj_hook_is_bound(mj_lua_check_vm(L, 1), (uint64_t)luaL_checkinteger(L, 2)));
@@ -78,6 +84,7 @@ static int machine_step(lua_State *L)
 static int machine_set_limit(lua_State *L)
 {
     static const char *const limits[] = {"heap", "metaspace", "direct", "ram", "threads", NULL};
+    mj_lua_note_change(L);
     mj_error error;
     if (mj_set_limit(mj_lua_check_vm(L, 1), luaL_checkoption(L, 2, NULL, limits),
                      (uint64_t)luaL_checkinteger(L, 3), &error))
@@ -87,6 +94,7 @@ static int machine_set_limit(lua_State *L)
 
 static int machine_plan_failures(lua_State *L)
 {
+    mj_lua_note_change(L);
     mj_plan_failures(mj_lua_check_vm(L, 1), luaL_checkoption(L, 2, NULL, mj_lua_area_names),
                      (uint64_t)luaL_checkinteger(L, 3), (uint64_t)luaL_checkinteger(L, 4));
     return 0;
@@ -97,6 +105,7 @@ void mj_lua_open_hook(lua_State *L)
     static const luaL_Reg methods[] = {
         {"add_hook", machine_add_hook},
         {"remove_hook", machine_remove_hook},
+        {"remove_hooks", machine_remove_hooks},
         {"is_bound", machine_is_bound},
         {"step", machine_step},
         {"set_limit", machine_set_limit},

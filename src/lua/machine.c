@@ -96,12 +96,13 @@ static int machine_close(lua_State *L)
 {
     mj_lua_machine *machine = luaL_checkudata(L, 1, MACHINE);
     if (machine->vm) mj_close(machine->vm);
-    *machine = (mj_lua_machine){0};
+    *machine = (mj_lua_machine){.checkpoint_bytes = machine->checkpoint_bytes};
     return 0;
 }
 
 static int machine_launch(lua_State *L)
 {
+    mj_lua_note_change(L);
     mj_program program;
     mj_lua_check_program(L, 2, &program);
     mj_lua_machine *machine = mj_lua_check_machine(L, 1);
@@ -113,6 +114,7 @@ static int machine_launch(lua_State *L)
 
 static int machine_input(lua_State *L)
 {
+    mj_lua_note_change(L);
     size_t size;
     const char *data = luaL_optlstring(L, 2, NULL, &size);
     mj_input(mj_lua_check_vm(L, 1), data, size);
@@ -121,6 +123,7 @@ static int machine_input(lua_State *L)
 
 static int machine_set_alarm(lua_State *L)
 {
+    mj_lua_note_change(L);
     mj_set_alarm(mj_lua_check_vm(L, 1), luaL_checkinteger(L, 2));
     return 0;
 }

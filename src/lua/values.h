@@ -26,6 +26,11 @@ mj_class *mj_lua_check_class(lua_State *L, int index);
 /* A value that lua/moonjar/vm/convert.lua has made fit for `type`. */
 mj_value mj_lua_check_value(lua_State *L, int index, char type);
 
+/* The first pushes a record of the handles that there are. The second pops one, after a restore, and makes
+ * those handles good again. Any other reads as collected. The machine is at index 1. */
+void mj_lua_save_handles(lua_State *L);
+void mj_lua_restore_handles(lua_State *L);
+
 /* ---- class.c ---- */
 
 /* A table of a field's or method's facts. The machine is at index 1. */

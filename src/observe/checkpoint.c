@@ -12,6 +12,7 @@
 #include "heap/spaces.h"
 #include "jdk/native/outside.h"
 #include "moonjar/explore.h"
+#include "observe/observer.h"
 #include "offheap/offheap.h"
 #include "threads/scheduler.h"
 
@@ -157,13 +158,14 @@ void mj_checkpoint_free(mj_checkpoint *checkpoint, uint64_t *bytes)
 static void restore_range(mj_vm *vm, const void *context)
 {
     const mj_checkpoint *checkpoint = context;
-    uint64_t changes = vm->changes;
+    uint64_t changes = vm->changes, hooks_made = vm->observer->hooks_made;
     mj_pool_abandon(&vm->pool);
     mj_fibers_abandon(vm, &vm->scheduler->stacks);
     mj_pages_release(vm, MJ_RANGE_SIZE);
     for (size_t i = 0; i < checkpoint->count; i++)
         memcpy(checkpoint->pages[i]->address, checkpoint->pages[i]->bytes, MJ_PAGE);
     vm->changes = changes + 1;
+    vm->observer->hooks_made = hooks_made;
     vm->heap->tags.indexed = 0;
     for (const mj_thread *t = vm->oldest_thread; t; t = t->newer) mj_fiber_guard(t->fiber);
 }
@@ -176,6 +178,25 @@ bool mj_checkpoint_is_reachable(mj_vm *vm, const mj_checkpoint *checkpoint, mj_e
 bool mj_checkpoint_restore(mj_vm *vm, const mj_checkpoint *checkpoint, mj_error *error)
 {
     if (!mj_checkpoint_is_reachable(vm, checkpoint, error)) return false;
+    if (vm->meters) return mj_fail(error, NULL, "a measurement is under way");
     mj_outside_return(vm, checkpoint->outside, restore_range, checkpoint);
+    mj_hooks_clear(vm);
+    mj_pause_at(vm, MJ_NEVER);
     return true;
+}
+
+/* ---- Finding the same things again ---- */
+
+uint64_t mj_thread_position(const mj_thread *t)
+{
+    const mj_frame *frame = mj_frame_java(t->frame);
+    int64_t place[] = {frame ? (char *)frame - t->stack_base : 0, frame ? mj_frame_pc(frame) : 0};
+    return mj_hash_add(t->id, place, sizeof place);
+}
+
+void mj_visit_births(mj_vm *vm, void (*visit)(mj_ref object, uint64_t id, void *context), void *context)
+{
+    const mj_tag *tags = mj_tag_array(vm);
+    for (size_t i = 0; i < vm->heap->tags.count; i++)
+        if (tags[i].id <= vm->heap->tags.births) visit(tags[i].object, tags[i].id, context);
 }

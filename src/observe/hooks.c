@@ -82,6 +82,16 @@ void mj_hook_remove(mj_vm *vm, uint64_t hook)
     notice_change(vm, kind);
 }
 
+void mj_hooks_clear(mj_vm *vm)
+{
+    mj_observer *observer = vm->observer;
+    observer->unfiltered = 0;
+    for (int kind = 0; kind < MJ_EVENT_COUNT; kind++)
+        while (observer->hooks[kind].count) mj_hook_remove(vm, observer->hooks[kind].items[0]->number);
+    update_watched(vm);
+    mj_step(vm, NULL, MJ_STEP_NONE, false);
+}
+
 static void try_binding(mj_class *cls, void *context)
 {
     mj_hook *hook = context;

@@ -65,6 +65,11 @@ void mj_plan_failures(mj_vm *vm, mj_area area, uint64_t after, uint64_t times)
     if (area == MJ_AREA_DIRECT || area == MJ_AREA_STACK) mj_marks_refresh(vm);
 }
 
+uint64_t mj_requests_left(const mj_vm *vm, mj_area area)
+{
+    return vm->ledger.faults[area].after;
+}
+
 static bool is_call(const mj_bytecode *bytecode)
 {
     return bytecode->opcode >= JVM_OPC_invokevirtual && bytecode->opcode <= JVM_OPC_invokedynamic;

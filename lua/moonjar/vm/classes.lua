@@ -118,11 +118,16 @@ function Vm:constants(class)
   return self:open_machine():constants(self:class(class))
 end
 
+---Empties the caches of what is known about classes.
+function Vm:forget_classes()
+  self.class_facts, self.named_classes = setmetatable({}, { __mode = "k" }), {}
+end
+
 ---@type moonjar.VmPart
 local part = { methods = Vm }
 
 function part.attach(vm)
-  vm.class_facts, vm.named_classes = setmetatable({}, { __mode = "k" }), {}
+  vm:forget_classes()
 end
 
 return part

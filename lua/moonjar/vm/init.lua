@@ -21,6 +21,7 @@ local PARTS = {
   (require "moonjar.vm.objects"),
   (require "moonjar.vm.calls"),
   (require "moonjar.vm.limits"),
+  (require "moonjar.vm.exploring"),
   (require "moonjar.vm.placement"),
   (require "moonjar.vm.memory"),
 }
@@ -30,6 +31,7 @@ local PARTS = {
 ---@field frame? moonjar.Frame the innermost of the thread that stopped
 ---@field thread? string its name
 ---@field event? moonjar.Event
+---@field message? string at the start of a record, why it reaches no further back
 ---@field hook? moonjar.Hook that asked for the stop
 ---@field value? any after `finish`, what the method returned
 ---@field result? moonjar.Result at the end
@@ -133,6 +135,13 @@ local function complete(vm, stop, event)
   if stop.reason == "step" then stop.value = stop.event.value end
   if not stop.result then stop.frame, stop.thread = vm:open_machine():top(event.thread_id) end
   return stop
+end
+
+---Makes the present event a stop, for a VM that has been put there.
+---@param stop moonjar.Stop
+---@return moonjar.Stop
+function Vm:stop_here(stop)
+  return complete(self, stop, self.event or { event = "pause" })
 end
 
 ---Runs Java until a listener or a hook asks for a stop, an interrupt comes or the run ends.

@@ -42,18 +42,10 @@ function Vm:limit(limits)
   end
 end
 
----@type moonjar.Check
-local function area(value)
-  for _, name in ipairs(core.areas) do
-    if name == value then return value end
-  end
-  return nil, ("there is no area %s%s"):format(caller.show(value), fields.choices(value, core.areas))
-end
-
 ---Makes requests in an area fail, in place of any plan that it had.
 ---@param plan { area: moonjar.Area, after: integer?, times: integer? } by default the next one fails
 function Vm:fail(plan)
-  local given = fields.check("fail", plan, { area = area, after = fields.count, times = fields.count })
+  local given = fields.check("fail", plan, { area = fields.area, after = fields.count, times = fields.count })
   if not given.area then caller.raise("fail needs an area%s", fields.choices(nil, core.areas)) end
   self:boot()
   self:open_machine():plan_failures(given.area, given.after or 0, given.times or 1)

@@ -216,8 +216,7 @@ function part.attach(vm, options)
   if not vm.wants_verdict then return end
   -- The evidence goes as the error unwinds the stack, so the verdict cannot wait until it is asked for.
   local function judge()
-    vm:unlisten("oom", judge)
-    vm.verdict = require "moonjar.verdict".reach(vm, vm.shortage)
+    vm.verdict = vm.verdict or require "moonjar.verdict".reach(vm, vm.shortage)
   end
   vm:listen("oom", judge)
 end

@@ -20,11 +20,11 @@ local part = {}
 
 function part.attach(vm)
   local function record(event)
+    if vm.shortage then return end
     vm.shortage = {
       area = event.area, message = event.message, size = event.size, thread = event.thread,
       stack = vm:open_machine():stack(event.thread_id), memory = vm:memory(),
     }
-    vm:unlisten("oom", record)
   end
   vm:listen("oom", record)
   vm:listen("uncaught", function(event)

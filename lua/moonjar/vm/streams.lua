@@ -7,6 +7,7 @@ local MOST_PIECES = 1024
 
 ---@class moonjar.Vm
 ---@field captures table<string, moonjar.Capture>
+---@field writers table<string, fun(data: string)>
 ---@field input_file? file*
 ---@field input_ended? boolean
 local Vm = {}
@@ -85,7 +86,15 @@ function Vm:input(text)
   if text ~= nil and type(text) ~= "string" then caller.raise("expected text or nil, not %s", caller.show(text)) end
   if text and self.input_ended then caller.raise "the program's input has already ended" end
   self.input_ended = text == nil
+  if self.rerun then self.rerun:note_input(text) end
   machine:input(text)
+end
+
+---Captures from now on the output that was leaving the VM.
+function Vm:capture_streams()
+  for stream in pairs(self.writers) do
+    if not self.captures[stream] then self.writers[stream] = capture(self, stream) end
+  end
 end
 
 ---Closes the file that the vm opened, if any. Those that a script gave it are the script's to close.
@@ -98,11 +107,12 @@ local part = { methods = Vm }
 
 function part.attach(vm, options)
   vm.captures = {}
-  local writers = { stdout = writer(vm, "stdout", options.stdout), stderr = writer(vm, "stderr", options.stderr) }
-  vm:listen("output", function(event) writers[event.stream](event.data) end)
+  vm.writers = { stdout = writer(vm, "stdout", options.stdout), stderr = writer(vm, "stderr", options.stderr) }
+  vm:listen("output", function(event) vm.writers[event.stream](event.data) end)
 
   local read = options.stdin and reader(vm, options.stdin)
   vm:listen("input", function()
+    if vm.rerun and vm.rerun:feed_again() then return nil end
     if not read then return { reason = "input" } end
     local chunk
     repeat chunk = read() until chunk ~= ""

@@ -1,0 +1,179 @@
+-- The record of a run: enough checkpoints to reach any moment of it by restoring one and running forward.
+--
+-- That only works for as long as nobody interferes. So each change that Lua makes ends an era, and the next begins
+-- with a checkpoint of the changed VM. No change is ever made twice, and none needs to be described.
+--
+--     era 1  [o---o-----o--o-]   vm:call(...)   era 2  [o----o--o-o ...now
+--
+-- Checkpoints are thinned so that the gap around each is in proportion to its distance from the present.
+local caller = require "moonjar.caller"
+local snapshots = require "moonjar.explore.snapshot"
+
+local DEFAULT_MEMORY = 512 * 1024 * 1024
+local MOST_SNAPSHOTS = 100 -- as each keeps the VM's descriptors open
+local STRIDE = 400000 -- ticks between looks at the clock
+local LEAST_INTERVAL, INTERVAL_PER_COST = 0.02, 4 -- seconds between checkpoints, and for each second that one takes
+
+---@class moonjar.Era
+---@field [integer] moonjar.Snapshot in order; the first is where it begins
+---@field ends? moonjar.Moment unless it is the present one
+
+---@class moonjar.History
+---@field vm moonjar.Vm
+---@field machine moonjar.Machine
+---@field memory integer the cap
+---@field eras moonjar.Era[] oldest first
+---@field changes integer the machine's count, as of the present era
+---@field due number when the next checkpoint is, on os.clock
+---@field barrier? string why the record does not reach further back
+---@field on_pause function
+local History = {}
+History.__index = History
+
+---Forgets the oldest snapshots of an era, or the whole of it.
+---@param era moonjar.Era
+---@param from? integer the first to go
+---@param to? integer
+local function discard(era, from, to)
+  for index = to or #era, from or 1, -1 do table.remove(era, index).pages:free() end
+end
+
+---@return moonjar.Era? era the present one; none while a change has not had its checkpoint
+function History:present()
+  local era = self.eras[#self.eras]
+  return era and not era.ends and era or nil
+end
+
+---@param why string
+function History:drop_oldest(why)
+  discard(self.eras[1], 1, 1)
+  if #self.eras[1] == 0 then table.remove(self.eras, 1) end
+  self.barrier = why
+end
+
+---The snapshot that would be missed least, if any can go without cutting the record short.
+---@return moonjar.Era? era
+---@return integer index
+---@return integer count of all snapshots
+function History:find_spare()
+  local now, count, least, spare_era, spare = self.machine:moment(), 0, math.huge, nil, 0
+  for _, era in ipairs(self.eras) do
+    count = count + #era
+    for index = 2, #era do
+      local after = (era[index + 1] and era[index + 1].moment or era.ends or { ticks = now }).ticks
+      local loss = (after - era[index - 1].moment.ticks) / (math.abs(now - era[index].moment.ticks) + 1)
+      if loss < least then least, spare_era, spare = loss, era, index end
+    end
+  end
+  return spare_era, spare, count
+end
+
+---@param may_shorten? boolean whether the oldest era may go too
+function History:thin(may_shorten)
+  while true do
+    local era, index, count = self:find_spare()
+    local is_too_big = self.machine:checkpoint_bytes() > self.memory
+    if count <= 1 or count <= MOST_SNAPSHOTS and not is_too_big then return end
+    -- A script that keeps changing the VM would otherwise leave no room for the checkpoints near the present.
+    if may_shorten and (not era or #self.eras > MOST_SNAPSHOTS // 2) then
+      self:drop_oldest "older checkpoints have been dropped to save memory"
+    elseif era then
+      discard(era, index, index)
+    else
+      return
+    end
+  end
+end
+
+---Adds a snapshot of this moment to an era.
+---@param era moonjar.Era
+---@return boolean added
+function History:add(era)
+  local start, ticks, index = os.clock(), self.machine:moment(), #era
+  while index > 0 and era[index].moment.ticks > ticks do index = index - 1 end
+  local earlier = self.eras[#self.eras]
+  local snapshot, problem = snapshots.take(self.vm, era[index] or earlier and earlier[#earlier])
+  self.due = os.clock() + math.max(LEAST_INTERVAL, INTERVAL_PER_COST * (os.clock() - start))
+  if snapshot then table.insert(era, index + 1, snapshot) elseif #era == 0 then self.barrier = problem end
+  return snapshot ~= nil
+end
+
+---Forgets what comes after a moment, which becomes the present.
+---@param era? moonjar.Era nil forgets everything
+---@param ticks integer
+function History:cut(era, ticks)
+  while #self.eras > 0 and self.eras[#self.eras] ~= era do discard(table.remove(self.eras)) end
+  self.changes = self.machine:changes()
+  if not era then return end
+  era.ends = nil
+  while #era > 1 and era[#era].moment.ticks >= ticks do discard(era, #era) end
+end
+
+function History:plan_pause()
+  self.machine:pause_at(math.min(self.vm.goal or math.maxinteger, self.machine:moment() + STRIDE))
+end
+
+---Ends the era if Lua has changed the VM, and begins the next as soon as that is over. Called before Java runs.
+function History:catch_up()
+  local era, changes = self:present(), self.machine:changes()
+  if era and changes == self.changes then return end
+  if era then era.ends = snapshots.moment(self.vm, self.vm.event) end
+  if self.vm.errands > 0 or #self.eras == 0 and self.barrier and os.clock() < self.due then return end
+  self.changes, era = changes, {}
+  if self:add(era) then table.insert(self.eras, era) else self:cut(nil, 0) end
+  self:thin(true)
+end
+
+---Drops the snapshots from before something that cannot be undone.
+function History:drop_unreachable()
+  while self.eras[1] do
+    local reachable, why = self.machine:can_restore(self.eras[1][1].pages)
+    if reachable then return end
+    self:drop_oldest(why --[[@as string]])
+  end
+end
+
+function History:stop()
+  self.vm:unlisten("pause", self.on_pause)
+  self.machine:pause_at(nil)
+  self.vm.history, self.vm.dispatch, self.vm.resume = nil, nil, nil
+end
+
+---@param vm moonjar.Vm
+---@param memory? integer
+function History.start(vm, memory)
+  if vm.history then
+    vm.history.memory = memory or vm.history.memory
+    return
+  end
+  local machine = vm:open_machine()
+  if not vm.plan.config.fixed_world then caller.raise "a run on the real clock cannot be recorded" end
+  local self = setmetatable({ vm = vm, machine = machine, memory = memory or DEFAULT_MEMORY, eras = {}, due = 0 }, History)
+  function self.on_pause()
+    local era = self:present()
+    if era and os.clock() >= self.due then
+      self:drop_unreachable()
+      if self:present() then self:add(era) end
+      self:thin(true)
+    end
+    self:plan_pause()
+  end
+
+  -- Only a VM that is recorded pays for this.
+  local dispatch, resume = vm.dispatch, vm.resume
+  function vm.dispatch()
+    self:catch_up()
+    return dispatch(vm)
+  end
+  function vm.resume(_, pending)
+    self:drop_unreachable()
+    return resume(vm, pending)
+  end
+  vm.history = self
+  vm:listen("pause", self.on_pause)
+  machine:record_sites "all"
+  self:catch_up()
+  self:plan_pause()
+end
+
+return History
