@@ -57,6 +57,9 @@ mj_instruction *mj_emit_unresolved(mj_emitter *e, mj_op op, int32_t a, int32_t b
 /* Makes the last instruction jump to `pc`. A switch's table has pcs too. */
 void mj_emit_target(mj_emitter *e, uint32_t pc);
 
+/* The last instruction's, if it is the only way to the next one; else MJ_OP_NONE. */
+mj_op mj_last_op(const mj_emitter *e);
+
 void mj_emit_move(mj_emitter *e, int32_t to, int32_t from);
 void mj_emit_tick(mj_emitter *e);
 

@@ -21,9 +21,12 @@
 #define MJ_WITH_CONSTANT(X, name) X(name) X(name##_CONSTANT)
 
 /* clang-format off */
-#define MJ_ARITHMETIC(X, T) \
-    MJ_WITH_CONSTANT(X, T##_ADD) MJ_WITH_CONSTANT(X, T##_SUBTRACT) MJ_WITH_CONSTANT(X, T##_MULTIPLY) \
-    MJ_WITH_CONSTANT(X, T##_DIVIDE) MJ_WITH_CONSTANT(X, T##_REMAINDER) X(T##_NEGATE)
+/* A floating-point result takes far longer to come back from its slot than an integer, so it also stays in
+ * a register, where the next instruction may take it in place of b (_CHAINED) or of c (_CHAINED_RIGHT). */
+#define MJ_WITH_CHAINS(X, name) MJ_WITH_CONSTANT(X, name) MJ_WITH_CONSTANT(X, name##_CHAINED) X(name##_CHAINED_RIGHT)
+#define MJ_ARITHMETIC(X, T, FORMS) \
+    FORMS(X, T##_ADD) FORMS(X, T##_SUBTRACT) FORMS(X, T##_MULTIPLY) FORMS(X, T##_DIVIDE) \
+    MJ_WITH_CONSTANT(X, T##_REMAINDER) X(T##_NEGATE)
 #define MJ_BITWISE(X, T) \
     MJ_WITH_CONSTANT(X, T##_AND) MJ_WITH_CONSTANT(X, T##_OR) MJ_WITH_CONSTANT(X, T##_XOR) \
     MJ_WITH_CONSTANT(X, T##_SHIFT_LEFT) MJ_WITH_CONSTANT(X, T##_SHIFT_RIGHT) MJ_WITH_CONSTANT(X, T##_SHIFT_UNSIGNED)
@@ -46,7 +49,8 @@
     X(LOAD_ROOT)          /* a = the handle at pointer */ \
     \
     /* a = b OP c, or b OP number */ \
-    MJ_ARITHMETIC(X, INT) MJ_ARITHMETIC(X, LONG) MJ_ARITHMETIC(X, FLOAT) MJ_ARITHMETIC(X, DOUBLE) \
+    MJ_ARITHMETIC(X, INT, MJ_WITH_CONSTANT) MJ_ARITHMETIC(X, LONG, MJ_WITH_CONSTANT) \
+    MJ_ARITHMETIC(X, FLOAT, MJ_WITH_CHAINS) MJ_ARITHMETIC(X, DOUBLE, MJ_WITH_CHAINS) \
     MJ_BITWISE(X, INT) MJ_BITWISE(X, LONG) \
     X(LONG_COMPARE) X(FLOAT_COMPARE_LOW) X(FLOAT_COMPARE_HIGH) X(DOUBLE_COMPARE_LOW) X(DOUBLE_COMPARE_HIGH) \
     /* a = b, converted; in the JVM's order */ \

@@ -32,12 +32,16 @@
 #define SLOT(operand) MJ_AT(mj_slot, fp, ip->operand)
 #define AT_OFFSET(type, offset) ((type *)mj_range_at(vm, (uint32_t)(offset)))
 
+/* No chain spans a call. Saying so lets the compiler keep these two in registers that a call overwrites. */
+#define END_CHAINS() (last_float = 0, last_double = 0)
+
 /* Calls a function that may look at the stack, collect or yield. */
 #define CALL_OUT(call) \
     do {               \
         fp->ip = ip;   \
         t->frame = fp; \
         call;          \
+        END_CHAINS();  \
         ip = fp->ip;   \
     } while (0)
 
@@ -149,6 +153,8 @@ __attribute__((noinline)) bool mj_interpret(mj_thread *t)
     mj_instruction *ip = fp->ip;
     mj_method *callee = NULL; /* these two are what a call hands to a shortcut */
     mj_slot *args = NULL;
+    float last_float = 0; /* and these what arithmetic hands to a chained instruction */
+    double last_double = 0;
     DISPATCH();
 
 #include "interp/run_calls.h"

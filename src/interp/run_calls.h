@@ -90,11 +90,14 @@ OP(SHORT_OBJECT_INIT)
     if (MJ_UNLIKELY(CLASS_OF(RECEIVER())->has_finalizer)) ENTER();
     NEXT();
 
-OP(SHORT_INTRINSIC)
+OP(SHORT_INTRINSIC) {
     fp->ip = ip;
     t->frame = fp;
-    if (MJ_LIKELY(callee->intrinsic(t, args, &SLOT(a)))) NEXT();
+    bool is_done = callee->intrinsic(t, args, &SLOT(a));
+    END_CHAINS();
+    if (MJ_LIKELY(is_done)) NEXT();
     ENTER();
+}
 
 OP(SHORT_ABSTRACT) FAULT(mj_fault_abstract(t, callee, args));
 

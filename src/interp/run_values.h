@@ -17,12 +17,6 @@ STEP(LOAD_ROOT, SLOT(a).bits = *(mj_handle)ip->pointer)
     BINARY_WITH(T##_##name##_CONSTANT, T, ip->number, expression)
 #define UNARY(name, T, expression) STEP(name, const mj_slot *x = &SLOT(b); SET_##T(expression))
 
-#define NUMERIC(T, v) \
-    BINARY(T, ADD, x->v + y->v) \
-    BINARY(T, SUBTRACT, x->v - y->v) \
-    BINARY(T, MULTIPLY, x->v * y->v) \
-    UNARY(T##_NEGATE, T, -x->v)
-
 /* The most negative number over -1 traps in C, and wraps in Java. */
 #define DIVISION(T, name, v, operator, by_minus_one) \
     OP(T##_##name) { \
@@ -34,7 +28,10 @@ STEP(LOAD_ROOT, SLOT(a).bits = *(mj_handle)ip->pointer)
     BINARY_WITH(T##_##name##_CONSTANT, T, ip->number, x->v operator y->v)
 
 #define INTEGRAL(T, v, signed_type, unsigned_type, last_bit) \
-    NUMERIC(T, v) \
+    BINARY(T, ADD, x->v + y->v) \
+    BINARY(T, SUBTRACT, x->v - y->v) \
+    BINARY(T, MULTIPLY, x->v * y->v) \
+    UNARY(T##_NEGATE, T, -x->v) \
     DIVISION(T, DIVIDE, v, /, -x->v) \
     DIVISION(T, REMAINDER, v, %, 0) \
     BINARY(T, AND, x->v & y->v) \
@@ -44,17 +41,27 @@ STEP(LOAD_ROOT, SLOT(a).bits = *(mj_handle)ip->pointer)
     BINARY(T, SHIFT_RIGHT, x->v >> (y->i & (last_bit))) \
     BINARY(T, SHIFT_UNSIGNED, (signed_type)((unsigned_type)x->v >> (y->i & (last_bit))))
 
-#define FLOATING(T, v, remainder) \
-    NUMERIC(T, v) \
-    BINARY(T, DIVIDE, x->v / y->v) \
+#define CHAINING(T, name, v, last, operator) \
+    STEP(T##_##name, SET_##T(last = SLOT(b).v operator SLOT(c).v)) \
+    STEP(T##_##name##_CONSTANT, SET_##T(last = SLOT(b).v operator ip->number.v)) \
+    STEP(T##_##name##_CHAINED, SET_##T(last = last operator SLOT(c).v)) \
+    STEP(T##_##name##_CHAINED_CONSTANT, SET_##T(last = last operator ip->number.v)) \
+    STEP(T##_##name##_CHAINED_RIGHT, SET_##T(last = SLOT(b).v operator last))
+
+#define FLOATING(T, v, last, remainder) \
+    CHAINING(T, ADD, v, last, +) \
+    CHAINING(T, SUBTRACT, v, last, -) \
+    CHAINING(T, MULTIPLY, v, last, *) \
+    CHAINING(T, DIVIDE, v, last, /) \
+    UNARY(T##_NEGATE, T, -x->v) \
     BINARY(T, REMAINDER, remainder(x->v, y->v)) \
     BINARY_WITH(T##_COMPARE_LOW, INT, SLOT(c), x->v > y->v ? 1 : x->v == y->v ? 0 : -1) \
     BINARY_WITH(T##_COMPARE_HIGH, INT, SLOT(c), x->v < y->v ? -1 : x->v == y->v ? 0 : 1)
 
 INTEGRAL(INT, i, int32_t, uint32_t, 31)
 INTEGRAL(LONG, j, int64_t, uint64_t, 63)
-FLOATING(FLOAT, f, fmodf)
-FLOATING(DOUBLE, d, fmod)
+FLOATING(FLOAT, f, last_float, fmodf)
+FLOATING(DOUBLE, d, last_double, fmod)
 BINARY_WITH(LONG_COMPARE, INT, SLOT(c), (x->j > y->j) - (x->j < y->j))
 
 UNARY(INT_TO_LONG, LONG, x->i)

@@ -52,6 +52,22 @@ static bool has_constant_right(const mj_emitter *e, const operation *row, mj_slo
     return !(row->traits & DIVIDES) || (divisor != 0 && divisor != -1);
 }
 
+/* 1 for a float instruction that MJ_WITH_CHAINS made, 2 for a double one, and 0 for any other. */
+static int chain_width(mj_op op)
+{
+    if (op >= MJ_OP_FLOAT_ADD && op < MJ_OP_FLOAT_REMAINDER) return 1;
+    return op >= MJ_OP_DOUBLE_ADD && op < MJ_OP_DOUBLE_REMAINDER ? 2 : 0;
+}
+
+/* The form of `op` that takes `left` or `right` straight from the instruction before, if it can. */
+static mj_op chained(const mj_emitter *e, mj_op op, int32_t left, int32_t right)
+{
+    if (!chain_width(op) || chain_width(mj_last_op(e)) != chain_width(op)) return op;
+    int32_t last_result = e->out->instructions.items[e->out->instructions.count - 1].a;
+    if (last_result == left) return op + (MJ_OP_FLOAT_ADD_CHAINED - MJ_OP_FLOAT_ADD);
+    return last_result == right ? op + (MJ_OP_FLOAT_ADD_CHAINED_RIGHT - MJ_OP_FLOAT_ADD) : op;
+}
+
 static void translate_operation(mj_emitter *e, const operation *row)
 {
     mj_slot number;
@@ -65,10 +81,10 @@ static void translate_operation(mj_emitter *e, const operation *row)
     } else {
         int32_t right = row->right ? mj_pop(e, row->right) : 0;
         int32_t left = mj_pop(e, row->left);
-        mj_emit(e, row->op, mj_push_result(e, row->result), left)->c = right;
+        mj_emit(e, chained(e, row->op, left, right), mj_push_result(e, row->result), left)->c = right;
         return;
     }
-    mj_emit(e, row->op + 1, mj_push_result(e, row->result), operand)->number = number;
+    mj_emit(e, chained(e, row->op + 1, operand, 0), mj_push_result(e, row->result), operand)->number = number;
 }
 
 static void translate_ldc(mj_emitter *e)
