@@ -211,7 +211,7 @@ void mj_heap_usage(const mj_vm *vm, mj_usage usage[MJ_SPACE_COUNT])
     uint64_t survivor = mj_space_size(&heap->from), used = mj_heap_used(heap);
     uint64_t max_survivor = MJ_OPTION(vm, UseParallelGC) ? survivor : mj_sizing_survivor(vm, max.young);
     uint64_t withheld = is_adaptive(vm) ? mj_sizing_max_survivor(vm, max.young) : max_survivor;
-    uint64_t old_used = MJ_MIN(mj_space_used(&heap->old), old) - heap->free_list.bytes;
+    uint64_t old_used = MJ_MIN(mj_old_used(heap), old);
     uint64_t eden_used = MJ_MIN(used - old_used - mj_space_used(&heap->from), eden);
     usage[MJ_SPACE_OLD] = (mj_usage){old_used, old, max.old};
     usage[MJ_SPACE_EDEN] = (mj_usage){eden_used, eden, MJ_MAX(max.young - 2 * max_survivor, eden)};
