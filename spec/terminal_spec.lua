@@ -19,8 +19,7 @@ describe("the line editor", function()
     assert.equal("earlier", run([[
       assert(require "pl.utils".writefile("history", "earlier\n"))
       assert(terminal.load_history "history")
-      terminal.add_history "later"
-      assert(terminal.save_history "history")
+      terminal.add_history("later", "history")
       assert(require "pl.utils".readfile "history" == "earlier\nlater\n")
       io.stderr:write(terminal.read "> ")
     ]], "\16\16\n").stderr)

@@ -33,7 +33,8 @@ mj_thread_facts mj_facts_of_thread(const mj_thread *t);
 /* The monitors that it holds, outermost first. 0 for one that it had entered already. */
 mj_ref mj_thread_lock(const mj_thread *t, size_t index);
 
-/* Whether a frame of `t` has a `catch` for the throwable. A `finally` is none. */
+/* Whether a frame of `t` has a `catch` for the throwable, or it will reach native code. A handler that only
+ * throws it again, as a `finally` does, is none. */
 bool mj_thread_would_catch(const mj_thread *t, mj_ref throwable);
 
 /* ---- Frames ---- */

@@ -114,6 +114,14 @@ int32_t mj_next_pc(mj_method *method, int32_t pc);
 /* A pc as the class file has it. It differs from the VM's only in methods with jsr. */
 int32_t mj_file_pc(mj_method *method, int32_t pc);
 
+typedef struct mj_instruction_facts {
+    const char *opcode, *operands; /* as javap writes them */
+    uint16_t constant;             /* the entry that it uses, or 0 */
+} mj_instruction_facts;
+
+/* `pc` is one that mj_next_pc gave. */
+mj_instruction_facts mj_facts_of_instruction(mj_method *method, int32_t pc);
+
 typedef struct mj_constant_facts {
     const char *kind; /* as javap calls it, such as "Methodref"; NULL for an index that is unusable */
     mj_value number;  /* its type is 0 unless the entry is a number */

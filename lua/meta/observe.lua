@@ -111,7 +111,9 @@ function Machine:release(object) end
 ---@field loaders fun(self): moonjar.Handle[]
 ---@field fields fun(self, class: moonjar.Handle): moonjar.Member[]
 ---@field methods fun(self, class: moonjar.Handle): moonjar.Method[]
----@field instructions fun(self, class: moonjar.Handle, method: integer): { pc: integer, line: integer }[]
+---@field instructions fun(self, class: moonjar.Handle, method: integer): moonjar.Instruction[]
+---@field class_names fun(self): string[]
+---@field interrupt fun(self)
 ---@field constants fun(self, class: moonjar.Handle): table[]
 ---@field throwable fun(self, object: moonjar.Handle): moonjar.Error
 

@@ -12,21 +12,18 @@ local terminal = {}
 function terminal.read(prompt, complete) end
 
 ---@param line string
-function terminal.add_history(line) end
+---@param path? string a file to add it to as well
+function terminal.add_history(line, path) end
 
 ---@param path string
 ---@return true?
 ---@return string? err
 function terminal.load_history(path) end
 
----@param path string
----@return true?
----@return string? err
-function terminal.save_history(path) end
-
 ---While trapped, Ctrl-C cancels the line being edited, or gives the running VM an "interrupt" event, or else
----raises the Lua error "interrupted".
----@param trapped boolean
+---calls the handler in the midst of whatever Lua is doing. With `true` for a handler, that raises "interrupted".
+---@param trapped boolean|function|nil
+---@return boolean|function|nil earlier
 function terminal.trap_interrupts(trapped) end
 
 ---@param file file*

@@ -123,4 +123,10 @@ function moonjar.csv(path, rows, columns)
   require "moonjar.results".csv(path, rows, columns)
 end
 
+---Adds a command to the prompt.
+---@param command moonjar.ReplCommand
+function moonjar.command(command)
+  require "moonjar.repl.commands".add(command)
+end
+
 return moonjar

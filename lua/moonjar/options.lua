@@ -31,6 +31,7 @@ local M = {}
 ---@field pid? integer
 ---@field seeded_entropy? boolean whether SecureRandom follows the seed too
 ---@field real_paths? boolean whether Java sees the real paths instead of stand-ins
+---@field real_environment? boolean whether `env` adds to the process's environment instead of the fixed one
 
 local boolean, expected, is_text, text = fields.boolean, fields.expected, fields.is_text, fields.text
 
@@ -113,7 +114,7 @@ local CHECKS = {
   -- The clock counts nanoseconds in 64 bits, which last until 2262.
   start_time = integer(0, 1 << 33, "seconds since 1970"),
   pid = integer(1, 0x7fffffff, "a whole number above zero"),
-  seeded_entropy = boolean, real_paths = boolean, sites = sites, verdict = boolean,
+  seeded_entropy = boolean, real_paths = boolean, real_environment = boolean, sites = sites, verdict = boolean,
 }
 
 ---@param name any

@@ -7,6 +7,7 @@ local M = {}
 ---@class moonjar.Source
 ---@field text string
 ---@field name string its place in a tree of sources, such as "app/Main.java"
+---@field first? string the binary name of its first type, which is the one that `java FILE.java` runs
 ---@field origin? string the file that it came from
 
 local NAME = "[%w_$\128-\255]+"
@@ -47,6 +48,7 @@ end
 ---@param text string
 ---@return string folder of its package, with a slash at the end unless it is empty
 ---@return string? type its public type, or else its first
+---@return string? first
 local function find_declarations(text)
   local words, folder, first = outer_words(text), "", nil
   local public, in_package = false, false
@@ -59,11 +61,11 @@ local function find_declarations(text)
     elseif word == "public" then
       public = true
     elseif words[i - 1] ~= "." and words[i - 1] ~= "import" and (words[i + 1] or ""):find(NAME) then
-      if DECLARING[word] and public then return folder, words[i + 1] end
+      if DECLARING[word] and public then return folder, words[i + 1], first or words[i + 1] end
       first = first or DECLARING[word] and words[i + 1] or word == "module" and "module-info" or nil
     end
   end
-  return folder, first
+  return folder, first, first
 end
 
 ---@param java string text, or a path that ends in .java
@@ -79,13 +81,14 @@ function M.read(java, base)
     text = content
   end
   text = text:gsub("^\u{FEFF}", "")
-  local folder, declared = find_declarations(text)
+  local folder, declared, first = find_declarations(text)
   if not origin and not declared then
     return nil, ("expected Java source that declares a class, or a path that ends in .java, not %s"):format(
       require "moonjar.caller".show(java:match "%S[^\n]*" or ""))
   end
   local file = origin and path.basename(origin) or declared .. ".java"
-  return { text = text, name = folder:gsub("^/+", "") .. file, origin = origin }
+  folder = folder:gsub("^/+", "")
+  return { text = text, name = folder .. file, first = first and folder:gsub("/", ".") .. first, origin = origin }
 end
 
 return M

@@ -23,6 +23,15 @@ local PID = 4242
 local World = {}
 World.__index = World
 
+---@return table<string, string> but for what a shell changes from one command to the next
+local function real_environment()
+  local variables = {}
+  for name, value in assert(require "pl.utils".readfile("/proc/self/environ", true)):gmatch "([^=\0]+)=([^\0]*)" do
+    variables[name] = name ~= "_" and name ~= "OLDPWD" and value or nil
+  end
+  return variables
+end
+
 ---@param options moonjar.Options
 ---@param folder string
 ---@param jdk moonjar.Jdk
@@ -32,6 +41,7 @@ function World.new(options, folder, jdk)
   local real_cwd = path.isdir(given) and core.realpath(given) or caller.raise("cwd: %s is not a folder", given)
   local cwd = options.real_paths and real_cwd or WORK
   local environment = { HOME = cwd, LANG = "C.UTF-8", PATH = PROGRAMS, TZ = "UTC", USER = "moonjar" }
+  if options.real_environment then environment = real_environment() end
   for name, value in pairs(options.env or {}) do environment[name] = value and tostring(value) or nil end
   return setmetatable({
     options = options, folder = folder, cwd = cwd, environment = environment, stand_ins = {}, folders = 0,

@@ -14,6 +14,8 @@
 
 #include "lua/binding.h"
 
+#define HANDLER "moonjar.interrupt_handler" /* its key in the registry */
+
 enum { HISTORY_LINES = 1000, COMPLETER = 2 /* its index on the stack of terminal_read */ };
 
 /* Neither a signal handler nor readline's callbacks take a context. */
@@ -23,10 +25,14 @@ static volatile sig_atomic_t cancelled;
 static bool finished;
 static char *typed;
 
-static void raise_interrupted(lua_State *L, lua_Debug *where)
+static void call_handler(lua_State *L, lua_Debug *where)
 {
     (void)where;
     lua_sethook(L, NULL, 0, 0);
+    if (lua_getfield(L, LUA_REGISTRYINDEX, HANDLER) == LUA_TFUNCTION) {
+        lua_call(L, 0, 0);
+        return;
+    }
     lua_pushliteral(L, "interrupted");
     lua_error(L);
 }
@@ -37,16 +43,21 @@ static void on_interrupt(int number)
     if (reader)
         cancelled = true;
     else if (!mj_lua_interrupt())
-        lua_sethook(main_thread, raise_interrupted, LUA_MASKCOUNT, 1);
+        lua_sethook(main_thread, call_handler, LUA_MASKCOUNT, 1);
 }
 
 static int terminal_trap_interrupts(lua_State *L)
 {
-    struct sigaction action = {.sa_handler = lua_toboolean(L, 1) ? on_interrupt : SIG_DFL};
+    lua_settop(L, 1);
+    struct sigaction action = {.sa_handler = lua_toboolean(L, 1) ? on_interrupt : SIG_DFL,
+                               .sa_flags = SA_RESTART};
     lua_rawgeti(L, LUA_REGISTRYINDEX, LUA_RIDX_MAINTHREAD);
     main_thread = lua_tothread(L, -1);
+    lua_getfield(L, LUA_REGISTRYINDEX, HANDLER);
+    lua_pushvalue(L, 1);
+    lua_setfield(L, LUA_REGISTRYINDEX, HANDLER);
     sigaction(SIGINT, &action, NULL);
-    return 0;
+    return 1;
 }
 
 /* Readline's generator: the next string of the list on top of the stack. */
@@ -136,28 +147,23 @@ static int terminal_read(lua_State *L)
     return 1;
 }
 
+/* Each line is appended at once, so that neither a crash nor a second session loses any. */
 static int terminal_add_history(lua_State *L)
 {
+    const char *path = luaL_optstring(L, 2, NULL);
     add_history(luaL_checkstring(L, 1));
+    if (path && append_history(1, path) == ENOENT) write_history(path);
     return 0;
-}
-
-static int use_history_file(lua_State *L, int (*use)(const char *path))
-{
-    const char *path = luaL_checkstring(L, 1);
-    stifle_history(HISTORY_LINES);
-    errno = use(path);
-    return luaL_fileresult(L, errno == 0, path);
 }
 
 static int terminal_load_history(lua_State *L)
 {
-    return use_history_file(L, read_history);
-}
-
-static int terminal_save_history(lua_State *L)
-{
-    return use_history_file(L, write_history);
+    const char *path = luaL_checkstring(L, 1);
+    clear_history();
+    stifle_history(HISTORY_LINES);
+    history_truncate_file(path, HISTORY_LINES);
+    errno = read_history(path);
+    return luaL_fileresult(L, errno == 0, path);
 }
 
 static int terminal_columns(lua_State *L)
@@ -175,7 +181,6 @@ int mj_terminal_open(lua_State *L)
         {"read", terminal_read},
         {"add_history", terminal_add_history},
         {"load_history", terminal_load_history},
-        {"save_history", terminal_save_history},
         {"trap_interrupts", terminal_trap_interrupts},
         {"columns", terminal_columns},
         {NULL, NULL},

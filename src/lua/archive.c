@@ -30,7 +30,7 @@ static int fail(lua_State *L, zip_error_t *error)
 static int open_zip(lua_State *L)
 {
     static const char *const modes[] = {"r", "w", NULL};
-    static const int flags[] = {ZIP_RDONLY | ZIP_CHECKCONS, ZIP_CREATE | ZIP_TRUNCATE};
+    static const int flags[] = {ZIP_RDONLY, ZIP_CREATE | ZIP_TRUNCATE};
     const char *path = luaL_checkstring(L, 1);
     int mode = luaL_checkoption(L, 2, "r", modes), code;
     zip_t **archive = lua_newuserdatauv(L, sizeof *archive, 0);
@@ -88,11 +88,27 @@ static int archive_read(lua_State *L)
     return 2;
 }
 
+static int archive_names(lua_State *L)
+{
+    zip_t *archive = check_archive(L);
+    lua_newtable(L);
+    for (zip_int64_t i = 0, count = zip_get_num_entries(archive, 0); i < count; i++) {
+        lua_pushstring(L, zip_get_name(archive, (zip_uint64_t)i, ZIP_FL_ENC_RAW));
+        mj_lua_append(L);
+    }
+    return 1;
+}
+
 void mj_lua_open_archive(lua_State *L)
 {
     static const luaL_Reg methods[] = {
-        {"add", archive_add},         {"save", archive_save},    {"read", archive_read},
-        {"__close", archive_discard}, {"__gc", archive_discard}, {NULL, NULL},
+        {"add", archive_add},
+        {"save", archive_save},
+        {"read", archive_read},
+        {"names", archive_names},
+        {"__close", archive_discard},
+        {"__gc", archive_discard},
+        {NULL, NULL},
     };
     lua_pushcfunction(L, open_zip);
     lua_setfield(L, -2, "open_zip");

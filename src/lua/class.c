@@ -87,6 +87,21 @@ static int machine_classes(lua_State *L)
     return 1;
 }
 
+static void append_name(mj_class *cls, void *context)
+{
+    const char *name = mj_name_of_class(cls);
+    if (*name == '[') return;
+    lua_pushstring(context, name);
+    mj_lua_append(context);
+}
+
+static int machine_class_names(lua_State *L)
+{
+    lua_newtable(L);
+    mj_classes_visit(mj_lua_check_vm(L, 1), append_name, L);
+    return 1;
+}
+
 static void append_loader(mj_ref loader, void *context)
 {
     mj_lua_push_handle(context, 1, loader);
@@ -148,7 +163,11 @@ static int machine_instructions(lua_State *L)
     mj_method *method = mj_lua_check_method(L, mj_lua_check_class(L, 2), 3);
     lua_newtable(L);
     for (int32_t pc = -1; (pc = mj_next_pc(method, pc)) >= 0;) {
-        lua_createtable(L, 0, 2);
+        mj_instruction_facts facts = mj_facts_of_instruction(method, pc);
+        lua_createtable(L, 0, 6);
+        mj_lua_set_string(L, "opcode", facts.opcode);
+        mj_lua_set_string(L, "operands", facts.operands);
+        if (facts.constant) mj_lua_set_integer(L, "index", facts.constant);
         mj_lua_set_integer(L, "pc", mj_file_pc(method, pc));
         mj_lua_set_integer(L, "line", mj_line_of(method, pc));
         mj_lua_append(L);
@@ -222,6 +241,7 @@ void mj_lua_open_class(lua_State *L)
         {"fits", machine_fits},
         {"known_class", machine_known_class},
         {"classes", machine_classes},
+        {"class_names", machine_class_names},
         {"loaders", machine_loaders},
         {"fields", machine_fields},
         {"methods", machine_methods},

@@ -142,8 +142,15 @@ static int machine_watch(lua_State *L)
     return 0;
 }
 
+static int machine_interrupt(lua_State *L)
+{
+    mj_interrupt(mj_lua_check_vm(L, 1));
+    return 0;
+}
+
 void mj_lua_open_event(lua_State *L)
 {
-    static const luaL_Reg methods[] = {{"resume", machine_resume}, {"watch", machine_watch}, {NULL, NULL}};
+    static const luaL_Reg methods[] = {
+        {"resume", machine_resume}, {"watch", machine_watch}, {"interrupt", machine_interrupt}, {NULL, NULL}};
     mj_lua_add_methods(L, methods);
 }

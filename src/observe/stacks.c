@@ -71,27 +71,6 @@ mj_ref mj_thread_lock(const mj_thread *t, size_t index)
     return lock->is_repeat ? 0 : lock->object;
 }
 
-/* Resolving the handler's class might load it, so this goes by name. */
-static bool would_catch(const mj_frame *frame, const mj_class *thrown)
-{
-    const mj_code *code = frame->method->code;
-    uint32_t pc = (uint32_t)mj_frame_pc(frame);
-    for (uint32_t i = 0; code && i < code->handler_count; i++) {
-        const mj_handler *handler = &code->handlers[i];
-        if (pc < handler->start || pc >= handler->end || !handler->catch_index) continue;
-        for (const mj_class *cls = thrown; cls; cls = cls->super)
-            if (cls->name == mj_constant_name(code->file, handler->catch_index)) return true;
-    }
-    return false;
-}
-
-bool mj_thread_would_catch(const mj_thread *t, mj_ref throwable)
-{
-    for (mj_frame *frame = mj_frame_java(t->frame); frame; frame = mj_frame_java(frame->caller))
-        if (would_catch(frame, mj_ref_class(t->vm, throwable))) return true;
-    return false;
-}
-
 /* ---- Places ---- */
 
 /* A method that has been watched is not hidden, and that is quicker to tell. */

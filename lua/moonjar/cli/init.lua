@@ -12,7 +12,8 @@ local COMMANDS = {
   { name = "run", usage = "JAVA-ARGS", module = "moonjar.cli.run", summary = "Run a Java program, as java does" },
   { name = "explain", usage = "JAVA-ARGS", module = "moonjar.cli.explain",
     summary = "Run it, then say where its memory went" },
-  { name = "debug", usage = "[JAVA-ARGS | FILE.lua]", summary = "Stop it at a prompt" },
+  { name = "debug", usage = "[JAVA-ARGS | FILE.lua]", module = "moonjar.cli.debug",
+    summary = "Stop it at a prompt, which plain moonjar also opens" },
   { name = "spec", usage = "[BUSTED-OPTION...]", module = "moonjar.cli.spec", summary = "Run busted specs" },
   { name = "demo", usage = "[--copy] [NAME]", module = "moonjar.cli.demo",
     summary = "List the experiments, or run or copy one" },
@@ -96,7 +97,8 @@ function M.main(argv)
     return #args < count and M.main(args) or refuse(word)
   end
   if word == "help" and args[1] then return M.main { args[1], "--help" } end
-  if word == nil or word == "--help" or word == "-h" or word == "help" then
+  if word == nil then return M.main { "debug" } end
+  if word == "--help" or word == "-h" or word == "help" then
     io.stdout:write(help())
     return 0
   elseif word == "--version" or word == "-version" then

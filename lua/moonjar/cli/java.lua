@@ -65,12 +65,13 @@ local function start_idle_vm(launch, jdk)
   return result.failure and M.fail_to_start(result.failure) or result.exit_code
 end
 
----Plans a run on the real machine. If there is nothing to run, it has said why.
+---Reads JAVA-ARGS. If there is nothing to run, it has said why.
 ---@param args string[]
 ---@param command moonjar.Command
----@return moonjar.Plan?
+---@return moonjar.Launch?
 ---@return integer? exit_code
-function M.plan(args, command)
+---@return moonjar.Jdk?
+function M.read(args, command)
   local launch, refusal = launcher.parse(args, { environment = true })
   if not refusal then cap_heap(launch) end
   for _, notice in ipairs(launch.notices) do io.stderr:write(notice, "\n") end
@@ -87,6 +88,17 @@ function M.plan(args, command)
   end
   local bad_jar = check_jar(launch.program)
   if bad_jar then return nil, refuse(bad_jar) end
+  return launch, nil, jdk
+end
+
+---Plans a run on the real machine. If there is nothing to run, it has said why.
+---@param args string[]
+---@param command moonjar.Command
+---@return moonjar.Plan?
+---@return integer? exit_code
+function M.plan(args, command)
+  local launch, exit_code, jdk = M.read(args, command)
+  if not launch or not jdk then return nil, exit_code end
   local plan, problem = plans.real(launch, jdk)
   if not plan then return nil, cli.fail("%s", problem) end
   return plan

@@ -24,6 +24,8 @@ local PARTS = {
   (require "moonjar.vm.exploring"),
   (require "moonjar.vm.placement"),
   (require "moonjar.vm.memory"),
+  (require "moonjar.vm.code"),
+  (require "moonjar.vm.debugging"),
 }
 
 ---@class moonjar.Stop

@@ -37,6 +37,7 @@ function Vm:limit(limits)
   local checks = { heap = size, metaspace = size, direct = size, ram = size, threads = fields.count }
   local given = fields.check("limit", limits, checks)
   self:boot()
+  self.limits_set = (self.limits_set or 0) + 1
   for _, name in ipairs(LIMITS) do
     if given[name] then self:open_machine():set_limit(name, given[name]) end
   end
@@ -48,6 +49,7 @@ function Vm:fail(plan)
   local given = fields.check("fail", plan, { area = fields.area, after = fields.count, times = fields.count })
   if not given.area then caller.raise("fail needs an area%s", fields.choices(nil, core.areas)) end
   self:boot()
+  self.limits_set = (self.limits_set or 0) + 1
   self:open_machine():plan_failures(given.area, given.after or 0, given.times or 1)
 end
 
