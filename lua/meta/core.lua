@@ -189,6 +189,9 @@ function Zip:save() end
 ---@return string? err
 function Zip:read(name, most) end
 
+---@return string[]
+function Zip:names() end
+
 ---@class moonjar.core
 ---@field version string
 ---@field default_java_home string
