@@ -60,7 +60,9 @@ describe("a heap dump", function()
     return found
   end
 
-  local ELEMENTS = { Z = "boolean", B = "byte", C = "char", S = "short", I = "int", J = "long", F = "float", D = "double" }
+  local ELEMENTS = {
+    Z = "boolean", B = "byte", C = "char", S = "short", I = "int", J = "long", F = "float", D = "double",
+  }
 
   local function as_visualvm_names(class)
     local brackets, element = class:match "^(%[*)(.*)"

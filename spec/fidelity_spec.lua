@@ -94,7 +94,7 @@ describe("the collections of a program that allocates large arrays", function()
 end)
 
 describe("docs/flags.md", function()
-  it("is what the table of options gives; if not, run ./dev docs", function()
+  it("is what tools/flags.lua prints from the table of options", function()
     assert.equal(process.check { paths.moonjar, "tools/flags.lua", cwd = paths.root }.stdout,
       require "pl.utils".readfile(paths.root .. "/docs/flags.md"))
   end)

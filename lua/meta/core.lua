@@ -72,7 +72,7 @@
 
 ---@class moonjar.VmOption
 ---@field name string
----@field kind "size"|"number"|"boolean"
+---@field kind "size"|"number"|"percent"|"boolean"|"text"
 ---@field default integer
 ---@field help string
 

@@ -28,7 +28,8 @@ local RANGES = {
   InitialRAMPercentage = { 0, 100 }, MinRAMPercentage = { 0, 100 }, MaxRAMPercentage = { 0, 100 },
   CompressedClassSpaceSize = { 1 << 20, 3 << 30 }, ThreadStackSize = { 0, 1 << 20 },
   MaxJavaStackTraceDepth = { 0, INT // 2 }, ActiveProcessorCount = { 0, INT }, SoftRefLRUPolicyMSPerMB = { 0, INT },
-  GCTimeRatio = { 0, INT }, GCTimeLimit = { 0, 100 }, GCHeapFreeLimit = { 0, 100 }, InitialTenuringThreshold = { 0, 16 },
+  GCTimeRatio = { 0, INT }, GCTimeLimit = { 0, 100 }, GCHeapFreeLimit = { 0, 100 },
+  InitialTenuringThreshold = { 0, 16 },
   InitialSurvivorRatio = { 3, INT }, MinSurvivorRatio = { 3, INT }, MarkSweepDeadRatio = { 0, 100 },
   InitialRAMFraction = { 1, INT }, MinRAMFraction = { 1, INT }, MaxRAMFraction = { 1, INT },
 }

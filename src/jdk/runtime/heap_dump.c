@@ -40,7 +40,7 @@ void mj_dump_for_shortage(mj_thread *t, const char *message)
     add_dump_path(&path, t->vm);
     mj_print(t, 1, "java.lang.OutOfMemoryError: %s\nDumping heap to %s ...\n", message, path.data);
     int64_t start = mj_clock_now(t->vm);
-    uint64_t size;
+    uint64_t size = 0;
     mj_error error;
     if (dump(t->vm, path.data, &size, &error))
         mj_print(t, 1, "Heap dump file created [%" PRIu64 " bytes in %.3f secs]\n", size,
