@@ -32,7 +32,8 @@ static size_t origins_size(uint32_t depth)
     return sizeof(origins) + depth * sizeof(uint32_t);
 }
 
-static void merge(trace *t, const origins *state, uint32_t pc)
+/* As in HotSpot, `state` also forgets what the target does not share, and goes on so to further targets. */
+static void merge(trace *t, origins *state, uint32_t pc)
 {
     if (pc >= t->code->length || t->steps > MOST_STEPS) return;
     t->steps += state->depth;
@@ -45,6 +46,7 @@ static void merge(trace *t, const origins *state, uint32_t pc)
     known->written |= state->written;
     for (uint32_t i = 0; i < known->depth; i++)
         if (known->sources[i] != state->sources[i]) known->sources[i] = NO_SOURCE;
+    memcpy(state, known, origins_size(known->depth));
 }
 
 static void step(trace *t, uint32_t pc, const mj_bytecode *op, origins *state)

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <gnu/lib-names.h>
 #include <sys/mman.h>
 
 __thread bool mj_hosts_vms;
@@ -13,8 +14,10 @@ int mj_hook_fail(int error)
 }
 
 static void *hook_dlsym(void *handle, const char *name);
+static void *hook_foreign_dlsym(void *handle, const char *name);
 
-static const mj_hook linking_hooks[] = {{"dlsym", hook_dlsym, MJ_FOR_CORE}, {0}};
+static const mj_hook linking_hooks[] = {
+    {"dlsym", hook_dlsym, MJ_FOR_CORE}, {"dlsym", hook_foreign_dlsym, MJ_FOR_OTHERS}, {0}};
 
 static const mj_hook *const tables[] = {
     mj_allocation_hooks, mj_attribute_hooks, mj_descriptor_hooks, mj_file_hooks,
@@ -39,6 +42,15 @@ static void *hook_dlsym(void *handle, const char *name)
     if (mj_fixed_vm() && strcmp(name, "statx") == 0) return NULL;
     void *hook = handle == RTLD_DEFAULT ? find_hook(name, MJ_FOR_CORE) : NULL;
     return hook ? hook : dlsym(handle, name);
+}
+
+/* JNA and JNR find libc's functions by name, and get what a library that imported them would have.
+ * dlsym searches from whoever it returns to, so it is called last. */
+static void *hook_foreign_dlsym(void *handle, const char *name)
+{
+    void *hook = mj_fixed_vm() ? find_hook(name, MJ_FOR_OTHERS) : NULL;
+    if (hook && dlsym(handle, name) == dlsym(dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD), name)) return hook;
+    return dlsym(handle, name);
 }
 
 typedef struct segments {
