@@ -3,8 +3,10 @@ local moonjar = require "moonjar"
 local Workspace = require "spec.support.workspace"
 
 local RARE = { "gc_start", "gc_end", "class_load", "class_unload", "thread_start", "thread_end", "throw", "oom" }
-local FREQUENT = { "alloc", "native_alloc", "native_free", "enter", "exit", "field_read", "field_write", "array_write" }
-local MOST_LOOKS = 2000
+local FREQUENT = {
+  "alloc", "move", "free", "native_alloc", "native_free", "enter", "exit", "field_read", "field_write", "array_write",
+}
+local MOST_LOOKS, QUESTIONS_AT = 2000, 2
 
 local fixtures = fixture.find "spec/fixtures"
 local workspace = Workspace.new("build/fixtures", fixtures)
@@ -18,6 +20,12 @@ local function look(vm, e)
   return seen
 end
 
+local function ask_about_memory(vm)
+  local answers = { tostring(vm:explain { now = true }), vm:snapshot(), vm:blocks() }
+  local thread = vm:instances "java.lang.Thread"[1]
+  return answers, thread and { vm:why(thread), vm:retained(thread), vm:inspect(thread) }
+end
+
 ---Every method of the JDK and the program is probed all the time. Each handler hears only the first events, for speed.
 local function watch_everything(vm)
   for _, events in ipairs { RARE, FREQUENT } do
@@ -26,6 +34,7 @@ local function watch_everything(vm)
       hook = vm:on(event, function(e)
         look(vm, e)
         looks = looks + 1
+        if events == RARE and looks == QUESTIONS_AT then ask_about_memory(vm) end
         if looks == MOST_LOOKS then hook:remove() end
       end)
     end
@@ -35,11 +44,12 @@ local function watch_everything(vm)
   vm:on("field_write", { thread = "" }, function() end)
 end
 
-local function run(each, prepare)
+local function run(each, prepare, sites)
   local command = workspace:command(each, {})
   local main = #command - #each.args
   local vm <close> = moonjar.new {
     flags = { table.unpack(command, 1, main - 1) }, cwd = command.cwd, stdin = each.stdin, seeded_entropy = true,
+    sites = sites, verdict = sites ~= "none",
   }
   prepare(vm)
   local result = vm:run(table.unpack(command, main))
@@ -49,9 +59,9 @@ end
 describe("a run with every hook on is the plain run, for", function()
   for _, each in ipairs(fixtures) do
     it(each.name, function()
-      local plain, repeatable = run(each, function() end)
+      local plain, repeatable = run(each, function() end, "none")
       if not repeatable then return pending "it takes in what cannot be repeated" end
-      assert.same(plain, (run(each, watch_everything)))
+      assert.same(plain, (run(each, watch_everything, "sampled")))
     end)
   end
 end)

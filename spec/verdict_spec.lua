@@ -140,6 +140,21 @@ describe("the verdict", function()
         while (true) scratch.get().add(new long[100]);
       }
     }
+    class Boxes {
+      public static void main(String[] args) {
+        Map<Long, String> byTime = new java.util.concurrent.ConcurrentSkipListMap<>();
+        for (long i = 0; ; i++) byTime.put(i, "v" + i);
+      }
+    }
+    class Slow {
+      byte[] data = new byte[1000];
+      protected void finalize() throws Exception { Thread.sleep(1000); }
+      public static void main(String[] args) { while (true) new Slow(); }
+    }
+    class Doubling {
+      static StringBuilder log = new StringBuilder();
+      public static void main(String[] args) { while (true) log.append("another line of the log"); }
+    }
     class Huge { public static void main(String[] args) { System.out.println(new long[1 << 28].length); } }
     class Quiet { public static void main(String[] args) {} }
     class Much {
@@ -161,6 +176,9 @@ describe("the verdict", function()
     { "blames the inner collection that grows", "Nested", "held by Nested$Server.log", "static Nested.servers" },
     { "names both holders of shared objects", "Twice", "static Twice.byAge", "static Twice.byId" },
     { "leads through a thread's locals", "PerThread", "Thread.threadLocals", 'live thread ("main")' },
+    { "is not misled by the JDK's shared boxes", "Boxes", "held by local byTime in Boxes.main.\nThey were" },
+    { "tells a backlog of finalizers", "Slow", "waits for its finalizers", "Slow.<init>" },
+    { "blames an array that doubles", "Doubling", "held by static Doubling.log" },
     { "blames one request that is too large", "Huge", "One request asked for 2.0 GB", "Huge.main" },
     { "finds nothing in a small program", "Quiet", "No shortage, and no area holds much." },
     { "reports every area that holds much", "Much", "static Much.inflaters", "static Much.image", "only softly held" },

@@ -48,7 +48,7 @@
 ---@field lock_owner? string
 ---@field lock_owner_has_ended boolean
 
----@alias moonjar.CensusLimits { cut: integer[], sealed: integer[], without_stacks: boolean? }
+---@alias moonjar.CensusLimits { cut: integer[]?, sealed: integer[]?, without_stacks: boolean? }
 
 ---Objects are named by integers that last as long as the census is current.
 ---@class moonjar.Census

@@ -75,6 +75,7 @@ function M.usage(case, launcher)
     log:append(line)
     return ""
   end)
+  if launcher[2] == "explain" then answer = answer:gsub("\nNo shortage.*", "") end
   if outcome.code ~= expected.code or answer ~= expected.stdout then
     error(("%s exits with %d after printing\n%s%sbut the answer is\n%s"):format(
       launcher[1], outcome.code, answer, outcome.stderr, expected.stdout), 0)

@@ -22,6 +22,8 @@ typedef struct tracer {
     mj_ref *end; /* of the queue */
     mj_liveness hold;
     MJ_VEC(mj_ref) deferred[MJ_HOLD_NONE]; /* References, by how they hold their referents */
+    MJ_VEC(mj_ref) cleaners;
+    bool defers_cleaners;
     const mj_object *holder;
     uint32_t group; /* the holder's */
     uint64_t group_key;
@@ -134,9 +136,13 @@ MJ_INLINE void expand(tracer *tr, mj_ref holder)
     if (!start_at(tr, holder)) return;
     mj_object *object = (mj_object *)tr->holder;
     const mj_class *cls = mj_class_of(object);
+    if (MJ_UNLIKELY(cls->strength == MJ_PHANTOM) && tr->defers_cleaners) {
+        MJ_VEC_PUSH(&tr->census->pool, &tr->cleaners, holder);
+        return;
+    }
     mj_object_visit(object, cls, follow_slot, tr);
     if (MJ_UNLIKELY(!cls->owner->is_permanent)) follow(tr, *cls->mirror, MJ_OFFSET_CLASS);
-    mj_liveness hold = mj_census_referent_hold(object, cls);
+    mj_liveness hold = mj_census_referent_hold(cls);
     if (hold <= tr->hold)
         follow_slot(mj_referent_slot(object), tr);
     else if (hold != MJ_HOLD_NONE)
@@ -187,9 +193,10 @@ static void follow_hub(tracer *tr, const mj_census_root *root)
         mj_object_visit_within(object, cls, 0, (uintptr_t)object + cls->instance_size, follow_slot, tr);
 }
 
-static void trace(tracer *tr, bool without_stacks)
+static void trace_strong(tracer *tr, bool without_stacks)
 {
     mj_census *census = tr->census;
+    tr->defers_cleaners = true;
     MJ_VEC_EACH (root, &census->roots)
         if (root->is_hub) claim_root(tr, root);
     for (int rank = 0; rank < MJ_RANK_COUNT; rank++) {
@@ -204,6 +211,13 @@ static void trace(tracer *tr, bool without_stacks)
         }
         drain(tr);
     }
+    tr->defers_cleaners = false;
+    MJ_VEC_EACH (cleaner, &tr->cleaners) *tr->end++ = *cleaner;
+    drain(tr);
+}
+
+static void trace_referents(tracer *tr)
+{
     for (tr->hold = MJ_HOLD_SOFT; tr->hold < MJ_HOLD_NONE; tr->hold++) {
         memset(tr->recent, 0, sizeof tr->recent);
         MJ_VEC_EACH (reference, &tr->deferred[tr->hold])
@@ -258,7 +272,8 @@ mj_census *mj_census_take(mj_vm *vm, const mj_census_limits *limits, mj_error *e
     tr->census = census;
     tr->end = census->queue;
     add_group(tr, 0, &(mj_link){.kind = MJ_LINK_VM, .class_name = ""});
-    trace(tr, limits->without_stacks);
+    trace_strong(tr, limits->without_stacks);
+    trace_referents(tr);
     add_up(census);
     mj_pages_release(census->queue,
                      mj_align_up(census->groups.items[0].total_count * sizeof(mj_ref), MJ_PAGE));

@@ -5,7 +5,8 @@
  *    pages that cover live objects are touched, so each costs at most a quarter of the heap in use.
  * 3. The live objects form a tree. Each root in turn claims, breadth first, all that is not claimed yet.
  * 4. Threads, and the classes and loaders that are never unloaded, are reachable from nearly everything.
- *    They are claimed first and followed only in their turn, so that no path wanders through them. */
+ *    They are claimed first and followed only in their turn, so that no path wanders through them.
+ * 5. Cleaners are all on one list, so they are followed last, or one would claim what all the others keep. */
 #ifndef MJ_OBSERVE_CENSUS_H
 #define MJ_OBSERVE_CENSUS_H
 
@@ -76,15 +77,15 @@ MJ_INLINE mj_loader *mj_census_loader_at(const mj_object *object, const mj_class
     return cls->shape == MJ_SHAPE_LOADER || loader != mj_mirrored(object)->loader ? loader : NULL;
 }
 
-/* How an object holds its referent, if it is a Reference. A final one holds strongly once it is queued. */
-MJ_INLINE mj_liveness mj_census_referent_hold(const mj_object *object, const mj_class *cls)
+/* How an object holds its referent, if it is a Reference. */
+MJ_INLINE mj_liveness mj_census_referent_hold(const mj_class *cls)
 {
-    if (cls->shape != MJ_SHAPE_REFERENCE) return MJ_HOLD_NONE;
-    if (cls->strength == MJ_FINAL)
-        return MJ_VALUE(mj_ref, object, Reference_next) ? MJ_HOLD_STRONG : MJ_HOLD_FINAL;
-    return cls->strength == MJ_STRONG ? MJ_HOLD_STRONG
-           : cls->strength == MJ_SOFT ? MJ_HOLD_SOFT
-                                      : MJ_HOLD_NONE;
+    static const mj_liveness holds[] = {[MJ_STRONG] = MJ_HOLD_STRONG,
+                                        [MJ_SOFT] = MJ_HOLD_SOFT,
+                                        [MJ_WEAK] = MJ_HOLD_NONE,
+                                        [MJ_FINAL] = MJ_HOLD_FINAL,
+                                        [MJ_PHANTOM] = MJ_HOLD_NONE};
+    return cls->shape == MJ_SHAPE_REFERENCE ? holds[cls->strength] : MJ_HOLD_NONE;
 }
 
 /* Visits every slot through which an object keeps another alive, be it only softly or for a finalizer. */

@@ -116,7 +116,7 @@ void mj_census_visit_holds(mj_object *object, mj_visitor *visitor, void *context
     const mj_class *cls = mj_class_of(object);
     visit v = {visitor, context};
     mj_object_visit(object, cls, visit_unless_null, &v);
-    if (mj_census_referent_hold(object, cls) != MJ_HOLD_NONE) visit_unless_null(mj_referent_slot(object), &v);
+    if (mj_census_referent_hold(cls) != MJ_HOLD_NONE) visit_unless_null(mj_referent_slot(object), &v);
     if (!cls->owner->is_permanent) visitor(cls->mirror, context);
     mj_loader *loader = mj_census_loader_at(object, cls);
     if (loader) mj_roots_visit(&loader->roots, visitor, context);

@@ -23,9 +23,9 @@ local function find_crowd(chain)
     if ratio > most then crowd, most = i, ratio end
   end
   local holder = paths.container(chain, crowd)
-  -- A StringBuilder or a ByteBuffer says more than the array in it.
+  -- A StringBuilder or an AtomicReferenceArray says more than the array in it.
   local link = chain[holder]
-  if holder > 1 and link.kind == "field" and link.origin == "jdk" and link.class:find "^%[%u$" then
+  if holder > 1 and link.kind == "field" and link.origin == "jdk" and link.class:find "^%[" then
     holder = paths.container(chain, holder - 1)
   end
   return crowd, holder
@@ -117,7 +117,10 @@ end
 ---@return integer position
 local function common_holder(path, count)
   for i, step in ipairs(path) do
-    if count > 1 and step.count > 1 and step.count * 4 >= count then return paths.container(path, i, true) end
+    if count > 1 and step.count > 1 and step.count * 4 >= count then
+      -- Live threads are no holder either, but what they keep is.
+      return step.kind == "thread" and math.min(2, #path) or paths.container(path, i, true)
+    end
   end
   return nearest_holder(path)
 end
@@ -139,7 +142,7 @@ end
 ---@param seals boolean whether to pass over other ways into the same collection
 local function exclude(limits, path, seals)
   local holder = path[paths.container(path, path.holder, true)]
-  local is_sealed = seals and holder.collection and holder ~= path[#path] and holder.kind ~= "local"
+  local is_sealed = seals and holder.collection and holder ~= path[#path]
   table.insert(is_sealed and limits.sealed or limits.cut, holder.key)
 end
 
@@ -168,27 +171,38 @@ function M.of_many(machine, census, targets, most)
   return found
 end
 
----The other holders of a suspect's crowd: those without whose help its memory would not be freed.
+---The path by which a suspect's memory is held when some holders are left out, if most of it still is.
+---@param machine moonjar.Machine
+---@param limits moonjar.CensusLimits
+---@param suspect moonjar.Suspect
+---@return moonjar.Path?
+local function path_without(machine, limits, suspect)
+  local census <close> = machine:census(limits)
+  if not census:group_of(suspect.leaf.example) then return nil end
+  local path = paths.to(census, suspect.leaf.example)
+  path.holder = common_holder(path, suspect.crowd.count)
+  local holds_most = census:group(path[path.holder].group).total_bytes * 2 > suspect.holder.total_bytes
+  return holds_most and path[#path].hold == "live" and not is_passing(path) and path or nil
+end
+
+---The holders of a suspect's memory: all those that must let go before it is freed.
 ---@param machine moonjar.Machine
 ---@param census moonjar.Census
 ---@param suspect moonjar.Suspect
 ---@param most integer
----@return moonjar.Path[] paths the suspect's own first
+---@return moonjar.Path[]
 function M.of_suspect(machine, census, suspect, most)
-  local found, limits = { M.path_of(census, suspect) }, { cut = {}, sealed = {} }
-  local count = suspect.crowd.count
-  exclude(limits, found[1], true)
-  while #found < most and suspect.leaf.hold == "live" and suspect.holder.kind ~= "thread" do
-    local without <close> = machine:census(limits)
-    local freed = census:totals().live - without:totals().live
-    if freed * 2 > suspect.holder.total_bytes or not without:group_of(suspect.leaf.example) then break end
-    local path = paths.to(without, suspect.leaf.example)
-    if is_passing(path) then break end
-    path.holder = common_holder(path, count)
-    -- A local that only points at the collection says less than the field that keeps it.
-    local latest = found[#found]
-    table.insert(found, latest[latest.holder].kind == "local" and #found or #found + 1, path)
-    exclude(limits, path, true)
+  local path, limits = M.path_of(census, suspect), { cut = {}, sealed = {} }
+  if most == 1 or suspect.leaf.hold ~= "live" or suspect.holder.kind == "thread" then return { path } end
+  -- A local that only points at a collection says less than the field that keeps it.
+  local lasting = suspect.holder.kind == "local" and path_without(machine, { without_stacks = true }, suspect)
+  local found = { lasting or path }
+  exclude(limits, path, true)
+  while #found < most do
+    exclude(limits, found[#found], true)
+    local other = path_without(machine, limits, suspect)
+    if not other then break end
+    found[#found + 1] = other
   end
   return found
 end

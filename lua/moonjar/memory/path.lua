@@ -65,7 +65,7 @@ local function describe(link, name_of)
   if kind == "vm" then return link.name --[[@as string]] end
   local method = ("%s.%s"):format(name_of(link.holder), link.method)
   if kind == "running" then return "the running method " .. method end
-  return ("%s in %s"):format(link.name and "local " .. link.name or "a local", method)
+  return ("%s in %s"):format(link.name and "local " .. link.name or "a local " .. words.simple(link.class), method)
 end
 
 ---A reference in a few words, such as "static Cache.entries".

@@ -89,7 +89,11 @@ function M.by_line(shares)
   end)
   local sites = {}
   for i, sum in ipairs(sums) do
-    local most = sum.members[1]
+    local ways = M.merge(sum.members, function(share)
+      local callee = share.site[M.culprit(share.site) - 1]
+      return callee and callee.class .. callee.method or ""
+    end)
+    local most = ways[1].members[1]
     sites[i] = {
       frame = most.site[M.culprit(most.site)], stack = most.site, class = most.class, count = sum.count,
       bytes = sum.bytes,
@@ -116,15 +120,19 @@ end
 function M.describe(site)
   local position, parts = M.culprit(site.stack), {}
   local function name(frame) return ("%s.%s"):format(words.simple(frame.class), frame.method) end
-  if position > 1 then parts[1] = "through " .. name(site.stack[position - 1]) end
-  for i = 1, position - 2 do
+  -- A string concatenation is a call of the JDK's that the user never wrote.
+  local is_through = position > 1 and not site.stack[position - 1].class:find "^java%.lang%.invoke%."
+  if is_through then parts[1] = "through " .. name(site.stack[position - 1]) end
+  for i = 1, is_through and position - 2 or 0 do
     if site.stack[i].origin == site.stack[position - 1].origin then
       if site.stack[i].line ~= -2 then parts[1] = ("%s, in %s"):format(parts[1], name(site.stack[i])) end
       break
     end
   end
   local outer = site.stack[position + 1]
-  if outer and outer.origin == "own" then parts[#parts + 1] = "called from " .. words.frame(outer) end
+  if outer and outer.origin == "own" and name(outer) ~= name(site.frame) then
+    parts[#parts + 1] = "called from " .. words.frame(outer)
+  end
   return words.frame(site.frame), #parts > 0 and table.concat(parts, "; ") or nil
 end
 

@@ -31,7 +31,8 @@ function M.examine(view, is_short)
   for i, suspect in ipairs(holders.suspects(census:groups(least))) do
     -- What the VM itself holds is the JDK at rest.
     local is_rest = suspect.holder.kind == "vm" and suspect.holder.total_bytes < MUCH
-    if #findings < MOST_FINDINGS and not is_rest then
+    local is_minor = #findings > 0 and suspect.holder.total_bytes * LEAST_PART < findings[1].bytes * 2
+    if #findings < MOST_FINDINGS and not is_rest and not is_minor then
       local finding = M.finding(census, suspect.holder)
       finding.hold = suspect.leaf.hold
       finding.paths = holders.of_suspect(view.machine, census, suspect, i == 1 and MOST_HOLDERS or 1)

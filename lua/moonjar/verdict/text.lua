@@ -23,7 +23,11 @@ local function summarise(finding, verdict)
     lines[1] = ("%s: garbage that waits for a collection. This is no leak."):format(amount)
     if verdict.ignores_gc and finding.noun == "buffer" then
       lines[2] = "NIO asks for one when it runs short, but -XX:+DisableExplicitGC ignores System.gc()."
+    elseif finding.noun == "native library block" then
+      lines[2] = "But the heap does not feel it, so a collection may come late: close or end the owners."
     end
+  elseif finding.hold == "finalizing" then
+    lines[1] = ("%s: garbage that waits for its finalizers, which do not keep up."):format(amount)
   elseif #finding.paths > 0 then
     local how = finding.hold == "soft" and "softly held" or "held"
     lines[1] = ("%s: %s by %s."):format(amount, how, paths.blame(finding.paths[1]))
@@ -77,7 +81,10 @@ local function headline(verdict)
   else
     lines[1] = "No shortage, and no area holds much."
   end
-  if finding and #lines == 1 then table.move(summarise(finding, verdict), 1, MOST_LINES, 2, lines) end
+  -- An array that doubles asks for more than it has, and is still to blame.
+  if finding and (#lines == 1 or finding.bytes * 4 > verdict.shortage.size) then
+    table.move(summarise(finding, verdict), 1, MOST_LINES, #lines + 1, lines)
+  end
   return lines
 end
 
