@@ -143,7 +143,10 @@ static bool collect(mj_thread *t, mj_collect kind)
     mj_heap_collect(t, kind, "vm:gc()");
     for (int64_t next; (next = next_cleaning(t->vm)) < MJ_TOO_LATE;) {
         if (next) mj_thread_wait(t, NULL, MJ_THREAD_IN_VM, next);
+        /* This loop burns no ticks, so a cleaner that the seed has delayed would otherwise never be due. */
+        t->fiber->delayed_until = UINT64_MAX;
         mj_thread_yield(t);
+        t->fiber->delayed_until = 0;
     }
     return true;
 }
