@@ -26,6 +26,7 @@ local LEAST_INTERVAL, INTERVAL_PER_COST = 0.02, 4 -- seconds between checkpoints
 ---@field changes integer the machine's count, as of the present era
 ---@field due number when the next checkpoint is, on os.clock
 ---@field barrier? string why the record does not reach further back
+---@field was_refused? boolean whether the last checkpoint was, so that the next can wait until it is due
 ---@field on_pause function
 local History = {}
 History.__index = History
@@ -94,6 +95,7 @@ function History:add(era)
   local earlier = self.eras[#self.eras]
   local snapshot, problem = snapshots.take(self.vm, era[index] or earlier and earlier[#earlier])
   self.due = os.clock() + math.max(LEAST_INTERVAL, INTERVAL_PER_COST * (os.clock() - start))
+  self.was_refused = not snapshot
   if snapshot then table.insert(era, index + 1, snapshot) elseif #era == 0 then self.barrier = problem end
   return snapshot ~= nil
 end
@@ -118,7 +120,7 @@ function History:catch_up()
   local era, changes = self:present(), self.machine:changes()
   if era and changes == self.changes then return end
   if era then era.ends = snapshots.moment(self.vm, self.vm.event) end
-  if self.vm.errands > 0 or #self.eras == 0 and self.barrier and os.clock() < self.due then return end
+  if self.vm.errands > 0 or self.was_refused and #self.eras == 0 and os.clock() < self.due then return end
   self.changes, era = changes, {}
   if self:add(era) then table.insert(self.eras, era) else self:cut(nil, 0) end
   self:thin(true)
