@@ -1,9 +1,12 @@
--- What a command has done so far, kept only while `--report` wants it.
+-- What a command has done so far, kept only while `--report` wants it. report/init.lua implements it.
 local M = {}
 
 ---@class moonjar.Journal
----@field sections table[] the runs, tables and plots, in order, as the report's page reads them
----@field follow fun(vm: moonjar.Vm, options: moonjar.Options) called when a vm opens
+---@field sections table[] the runs, specs, tables and plots, in order, as the report's page reads them
+---@field problem? string the error that ended the script
+---@field follow fun(self: moonjar.Journal, vm: moonjar.Vm) for a vm that has just opened
+---@field finish fun(self: moonjar.Journal, vm: moonjar.Vm) for one that is about to close
+---@field drop_runs_after fun(self: moonjar.Journal, mark: table) forgets those that came after a section
 
 ---@type moonjar.Journal?
 M.current = nil

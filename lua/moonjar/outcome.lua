@@ -13,7 +13,7 @@ M.AREAS = {
 
 ---@param result moonjar.Result
 ---@return string
-local function ending(result)
+function M.ending(result)
   if result.outcome == "exit" then return ("exited with code %d"):format(result.exit_code) end
   if result.outcome == "budget" then return ("spent its budget, at %d ticks"):format(result.ticks) end
   if result.outcome == "deadlock" then return "deadlocked" end
@@ -48,8 +48,8 @@ end
 ---@param result moonjar.Result
 ---@return string text that starts with "it"
 function M.describe(result)
-  local text = result.oom and ("it %s and %s"):format(shortage(result.oom), ending(result))
-    or ("it %s%s"):format(ending(result), result.exit_code == 0 and " and was never short of memory" or "")
+  local text = result.oom and ("it %s and %s"):format(shortage(result.oom), M.ending(result))
+    or ("it %s%s"):format(M.ending(result), result.exit_code == 0 and " and was never short of memory" or "")
   if result.verdict then return ("%s.\n\n%s"):format(text, result.verdict) end
   if result.stderr and result.stderr:find "%S" then
     text = ("%s. On standard error:\n%s"):format(text, excerpt(result.stderr))

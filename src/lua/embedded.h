@@ -1,5 +1,5 @@
 /* The Lua files that are built in, so that a binary needs nothing beside it and parses nothing at start.
- * tools/embed.lua writes the lists. Each is sorted and ends with a NULL name. */
+ * tools/embed.lua writes the lists. Each ends with a NULL name. */
 #ifndef MOONJAR_LUA_EMBEDDED_H
 #define MOONJAR_LUA_EMBEDDED_H
 

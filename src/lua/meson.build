@@ -4,7 +4,7 @@ embedded = custom_target('embedded',
   output: 'embedded.c',
   depfile: 'embedded.d',
   command: [find_program('lua5.4'), files('../../tools/embed.lua'), meson.project_source_root(), '@OUTPUT@',
-            '@DEPFILE@'])
+            '@DEPFILE@', files(get_option('chart_js'))])
 
 front_headers = [public_headers, include_directories('..')]
 

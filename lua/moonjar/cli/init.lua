@@ -67,6 +67,7 @@ local function help()
   for _, command in ipairs(COMMANDS) do
     if command.module then add(command.name .. " " .. command.usage, command.summary) end
   end
+  add("--report F.html ...", "Also write what happened as a page")
   add("--jobs N ...", "Run N trials at once; by default one for each processor")
   add("--shard K/N ...", "Do the K-th of N parts of the specs, or of each sweep and search")
   add("--help, --version", "Show this, or the version")
@@ -83,6 +84,12 @@ local function refuse(word)
   for _, command in ipairs(COMMANDS) do names[#names + 1] = command.name end
   return M.fail("%s is not a command or a Lua file%s", word,
     require "moonjar.spelling".hint(word, names) or "; moonjar --help lists the commands")
+end
+
+---@param word string
+---@return any
+local function is_script(word)
+  return word:find "%.lua$" or word:find "/" and not word:find "%.ja[rv]a?$"
 end
 
 ---@param argv string[] with the program's own name at 0
@@ -104,18 +111,17 @@ function M.main(argv)
   elseif word == "--version" or word == "-version" then
     print("moonjar " .. require "moonjar.core".version)
     return 0
-  elseif word == "--report" or args[1] == "--report" and not word:find "%.lua$" then
-    return M.fail "--report is not implemented"
   end
+  local words = { word, table.unpack(args) }
+  local report = M.take_option(words, "--report", word == "spec" and #words or is_script(word) and 1 or 2)
+  if report then return require "moonjar.report".around(report, words, M.main) end
   for _, command in ipairs(COMMANDS) do
     if command.name == word then
       if not command.module then return M.fail("the command %s is not implemented", word) end
       return require(command.module).main(args, command)
     end
   end
-  if word:find "%.lua$" or word:find "/" and not word:find "%.ja[rv]a?$" then
-    return require "moonjar.cli.script".run_file(word, args)
-  end
+  if is_script(word) then return require "moonjar.cli.script".run_file(word, args) end
   return refuse(word)
 end
 

@@ -5,12 +5,24 @@ local java = require "moonjar.cli.java"
 
 local M = {}
 
+---A report has to follow a whole vm.
+---@param plan moonjar.Plan
+---@return integer exit_code
+local function run_for_report(plan)
+  local vm <close>, problem = require "moonjar.vm".open(plan, {})
+  if not vm then return java.fail_to_start(problem or "") end
+  local ok, result = pcall(vm.run, vm)
+  if not ok then return cli.fail("%s", result) end
+  return result.exit_code or cli.fail("the run ended in a %s", result.outcome)
+end
+
 ---@param args string[]
 ---@param command moonjar.Command
 ---@return integer exit_code
 function M.main(args, command)
   local plan, exit_code = java.plan(args, command)
   if not plan then return exit_code or 1 end
+  if require "moonjar.journal".current then return run_for_report(plan) end
   local machine, problem = core.open(plan.config)
   if not machine then return java.fail_to_start(problem or "") end
   machine:launch(assert(plan.program))

@@ -33,6 +33,8 @@ end
 function M.run(chunk, name, args)
   _G.arg = table.move(args, 1, #args, 1, { [0] = name })
   local ok, message = xpcall(chunk, describe, table.unpack(args))
+  local journal = require "moonjar.journal".current
+  if journal and not ok then journal.problem = message end
   return ok and 0 or cli.fail("%s", message)
 end
 

@@ -150,6 +150,8 @@ end
 ---@return string[]? classpath the project's own classes first
 ---@return string? err
 function M.classpath(folder)
+  local from_build = os.getenv "MOONJAR_CLASSPATH" or ""
+  if from_build ~= "" then return List(utils.split(from_build, ":", true)):filter(path.exists) end
   local real = core.realpath(folder)
   if not real or not path.isdir(real) then return nil, ("%s is not a folder"):format(folder) end
   local tool = M.tool(real)

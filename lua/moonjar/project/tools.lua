@@ -11,7 +11,7 @@ local utils = require "pl.utils"
 ---@field wrapper string the script that a project may have in place of the program
 ---@field output string the folder that a clean removes
 ---@field arguments fun(folder: string, top: string, scratch: string): string[]
----@field read fun(scratch: string): string[] the class path, from what the tool left in the scratch folder
+---@field read fun(scratch: string): string[] the class path, perhaps with repeats and missing files
 
 ---@type moonjar.BuildTool
 local maven = {
@@ -34,7 +34,9 @@ local maven = {
       own:extend { file:sub(#scratch + 1):match "^(.*)/@(.*)/@$" }
       dependencies:extend(utils.split(assert(utils.readfile(file)), ":", true))
     end
-    return own:extend(dependencies)
+    -- Surefire fetches the JUnit launcher that suits the project's engine, and adds it in the same way.
+    local launchers = dependencies:map(function(jar) return (jar:gsub("platform%-engine", "platform-launcher")) end)
+    return own:extend(dependencies):extend(launchers)
   end,
 }
 

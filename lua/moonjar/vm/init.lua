@@ -4,6 +4,7 @@
 -- Everything else that a vm can do is a part, which adds methods and listens.
 local caller = require "moonjar.caller"
 local core = require "moonjar.core"
+local journal = require "moonjar.journal"
 
 ---@class moonjar.VmPart
 ---@field methods? table<string, function> added to every vm
@@ -20,6 +21,7 @@ local PARTS = {
   (require "moonjar.vm.classes"),
   (require "moonjar.vm.objects"),
   (require "moonjar.vm.calls"),
+  (require "moonjar.vm.junit"),
   (require "moonjar.vm.limits"),
   (require "moonjar.vm.exploring"),
   (require "moonjar.vm.placement"),
@@ -74,6 +76,7 @@ function Vm.open(plan, options)
   for _, part in ipairs(PARTS) do
     if part.attach then part.attach(vm, options) end
   end
+  if journal.current then journal.current:follow(vm) end
   return vm
 end
 
@@ -184,6 +187,7 @@ end
 function Vm:close()
   local machine = self.machine
   if not machine then return end
+  if journal.current then journal.current:finish(self) end
   self:warn_of_unbound()
   self.machine, self.listeners = nil, {}
   machine:close()

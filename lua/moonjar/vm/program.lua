@@ -1,6 +1,7 @@
 -- Launches a vm's program and runs it. A program that never starts is the script's mistake and raises an error;
 -- whatever happens after that is a result.
 local caller = require "moonjar.caller"
+local progress = require "moonjar.progress"
 
 local MOST_EARLY_OUTPUT = 64 * 1024
 
@@ -40,12 +41,32 @@ function Vm:launch(main, ...)
   self.program = program
 end
 
+---Tells a terminal of a long run's collections, unless the program or a handler may be printing there.
+---@param vm moonjar.Vm
+---@return table? progress to be closed
+local function show_progress(vm)
+  if not (vm.captures.stdout and vm.captures.stderr and progress.visible()) or next(vm.hooks) then return nil end
+  local line, count = progress.start(), 0
+  local function tell(event)
+    count = count + 1
+    line:update("Running: %d collections, %s in the heap", count, require "moonjar.size".format(event.after))
+  end
+  vm:listen("gc_end", tell)
+  return setmetatable({}, {
+    __close = function()
+      vm:unlisten("gc_end", tell)
+      line:clear()
+    end,
+  })
+end
+
 ---Runs a program to its end. It calls handlers but passes any stop.
 ---@param main? string a class; nil to go on with a program that has started, or for the one that `flags` names
 ---@param ... string|number its arguments
 ---@return moonjar.Result
 function Vm:run(main, ...)
   if main ~= nil or not self.program then self:launch(main, ...) end
+  local _progress <close> = show_progress(self)
   while true do
     local stop = self:resume()
     if stop.result then return stop.result end

@@ -174,26 +174,52 @@ end
 ---@field jdk? boolean whether to stop in the JDK's methods; by default only if the step begins in one
 ---@field thread? string|integer|moonjar.Thread a name or an id; by default the thread that stopped
 
+---@param vm moonjar.Vm
 ---@param kind string
----@return fun(vm: moonjar.Vm, options?: moonjar.StepOptions): moonjar.Stop
-local function stepper(kind)
-  return function(vm, options)
-    local given = fields.check("a step", options or {}, { jdk = fields.boolean, thread = fields.any })
-    local machine, event = vm:open_machine(), vm.event
-    if machine:result().outcome then return vm:resume() end
-    if not (vm.program and event) then return caller.raise "there is nothing to step: begin with vm:start" end
-    local id = given.thread and thread_id(vm, given.thread) or event.thread_id
-    local frame = machine:top(id)
+---@param options? moonjar.StepOptions
+---@return moonjar.Stop
+local function step(vm, kind, options)
+  local given = fields.check("a step", options or {}, { jdk = fields.boolean, thread = fields.any })
+  local machine, event = vm:open_machine(), vm.event
+  if machine:result().outcome then return vm:resume() end
+  if not (vm.program and event) then return caller.raise "there is nothing to step: begin with vm:start" end
+  local id = given.thread and thread_id(vm, given.thread) or event.thread_id
+  local frame = machine:top(id)
 
-    -- A stop for a shortage, for output or for rest is in the JDK, but nobody chose to go there.
-    local chose_jdk = frame and frame.jdk and CHOSEN_PLACES[event.event]
-    machine:step(kind, id, given.jdk or given.jdk == nil and chose_jdk)
-    local _step <close> = finally(vm, function() machine:step "none" end)
-    return resume_until(vm, { step = function() return true end })
-  end
+  -- A stop for a shortage, for output or for rest is in the JDK, but nobody chose to go there.
+  local chose_jdk = frame and frame.jdk and CHOSEN_PLACES[event.event]
+  machine:step(kind, id, given.jdk or given.jdk == nil and chose_jdk)
+  local _step <close> = finally(vm, function() machine:step "none" end)
+  return resume_until(vm, { step = function() return true end })
 end
 
-Vm.step, Vm.next, Vm.finish, Vm.stepi = stepper "into", stepper "over", stepper "out", stepper "instruction"
+---Runs to the next line, going into calls.
+---@param options? moonjar.StepOptions
+---@return moonjar.Stop
+function Vm:step(options)
+  return step(self, "into", options)
+end
+
+---Runs to the next line, passing over calls.
+---@param options? moonjar.StepOptions
+---@return moonjar.Stop
+function Vm:next(options)
+  return step(self, "over", options)
+end
+
+---Runs until the current method returns.
+---@param options? moonjar.StepOptions
+---@return moonjar.Stop
+function Vm:finish(options)
+  return step(self, "out", options)
+end
+
+---Runs one instruction.
+---@param options? moonjar.StepOptions
+---@return moonjar.Stop
+function Vm:stepi(options)
+  return step(self, "instruction", options)
+end
 
 ---@type moonjar.VmPart
 local part = { methods = Vm }
