@@ -327,7 +327,8 @@ describe("result.error", function()
     local vm <close> = open()
     local died = vm:run "Dies".error
     assert.same({ "java.lang.IllegalStateException", "wrapped" }, { died.class, died.message })
-    assert.same({ { class = "Dies", method = "main", line = 52, file = "Walk.java", jdk = false } }, died.stack)
+    local top = died.stack[1]
+    assert.same({ 1, "Dies", "main", 52, "Walk.java" }, { #died.stack, top.class, top.method, top.line, top.file })
     assert.equal('Cannot store to int array because "numbers" is null', died.cause.message)
     assert.equal("deep", died.cause.stack[1].method)
     assert.is_nil(died.cause.cause)

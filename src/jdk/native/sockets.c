@@ -181,12 +181,21 @@ ssize_t mj_socket_receive(mj_thread *t, int number, struct msghdr *message, int 
     return received;
 }
 
+/* How much a socket's buffer takes before it is full is up to the kernel, and differs from run to run. */
+static void note_if_full(mj_vm *vm, const struct msghdr *message, ssize_t sent)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < message->msg_iovlen; i++) size += message->msg_iov[i].iov_len;
+    if (sent < 0 ? errno == EAGAIN : (size_t)sent < size) mj_vm_note_outside(vm, "a full socket buffer");
+}
+
 static ssize_t send_some(mj_thread *t, int number, const struct msghdr *message, int flags)
 {
     ssize_t sent;
     do {
         if (!mj_check_parts(message->msg_iov, message->msg_iovlen, "read")) return -1;
         sent = sendmsg(number, message, flags | MSG_DONTWAIT | MSG_NOSIGNAL);
+        note_if_full(t->vm, message, sent);
     } while (sent < 0 && wait_if_blocking(t, number, flags, POLLOUT));
     return sent;
 }
