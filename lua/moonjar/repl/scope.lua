@@ -153,7 +153,7 @@ function Scope:explain_unknown(name)
   local hint = spelling.hint(name, self:names()) or vm and require "moonjar.names".hint(name, vm:classes()) or ""
   local first = frame and frame.variables[1]
   if frame and first and not first.name then
-    hint = hint .. ("; %s was compiled without -g, so its locals are frame.locals[0] and so on"):format(frame.class)
+    hint = ("; %s was compiled without -g, so its locals are frame.locals[0] and so on"):format(frame.class)
   elseif frame and pcall(function() return frame.locals[name] end) then
     hint = ("; that local has no value at line %d"):format(frame.line)
   end

@@ -149,7 +149,6 @@ end
 local function why(repl, text)
   local object, code = subject(repl, text)
   local paths = repl:vm():why(object)
-  repl.journal:add(("print(vm:why(%s))"):format(code))
   for i, path in ipairs(paths) do
     local position = 0
     local lines = tostring(path):gsub("[^\n]+", function(line)

@@ -142,5 +142,4 @@ return {
     run = function(repl) repl.leaving = "quit" end,
   },
   file_to_write = file_to_write,
-  synopsis = synopsis,
 }
