@@ -185,7 +185,8 @@ describe("moonjar debug", function()
       { "continue", "Out of heap (Java heap space)" },
       { "memory", "heap      [########################################]", "  eden", "metaspace" },
       { "histogram 2", "byte[]\n", "app.Shop$Row\n" },
-      { "instances Row", "id = 0", "alive" },
+      { "print cache.head.value", "Shop$Row $1" },
+      { "instances Row", "grade = 'A'", "alive" },
       { "why Row", "static app.Shop.cache" },
       { "explain", "held by static Shop.cache" },
       { "native", "stacks" },
@@ -203,12 +204,12 @@ describe("moonjar debug", function()
     })
     local replayed = sandbox:moonjar { "short.lua" }
     assert.equal(0, replayed.code, replayed.stderr)
-    assert.equal(assert(moment(answers[17])), moment(replayed.stdout))
+    assert.equal(assert(moment(answers[18])), moment(replayed.stdout))
   end)
 
   it("stops where an uncaught exception is thrown, once, though finally blocks will pass it on", function()
     converse(debug "throw", {
-      { "catch NumberFormatException", "*.NumberFormatException" },
+      { "catch NumberFormatException", "java.lang.NumberFormatException" },
       { "c", "Throwing NumberFormatException", "app.Shop.fail(Shop.java:30)" },
       { "c", 'Uncaught IllegalStateException $2 "no stock"', "app.Shop.fail(Shop.java:31)" },
       { "print count", "count = 4" },
@@ -341,7 +342,7 @@ describe("moonjar debug", function()
         terminal:enter("1 + 1\n", "2\r\n")
       end
       local terminal <close> = Terminal.open(sandbox, {})
-      terminal:enter("\18* 7\n", "42")
+      terminal:enter("\18* 7\r", "42")
     end)
 
     it("stops Java, Lua and a half-typed line at Ctrl-C, and saves the moment", function()
