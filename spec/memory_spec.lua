@@ -178,6 +178,12 @@ describe("memory", function()
       assert.equal(shop.featured, found[3][#found[3]].object)
     end)
 
+    it("gives each of the user's roots that leads to a holder", function()
+      call "feature"
+      local roots = List(vm:why(shop.featured.photo)):map(function(path) return path[1].name end)
+      assert.same({ "featured", "index", "stock" }, roots:sort())
+    end)
+
     it("names the script's own hold, and sees it end", function()
       local item = call "make"
       assert.matches("the script's hold at .*memory_spec.lua:%d+", tostring(vm:why(item)))

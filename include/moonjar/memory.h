@@ -94,6 +94,10 @@ typedef struct mj_reading {
 } mj_reading;
 
 mj_meter *mj_meter_open(mj_vm *vm);
+
+/* False once it has been closed, or the VM has gone back to before it was opened. Then it may not be used. */
+bool mj_meter_is_open(const mj_meter *meter);
+
 mj_reading mj_meter_read(const mj_meter *meter);
 void mj_meter_close(mj_meter *meter);
 

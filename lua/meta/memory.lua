@@ -70,10 +70,14 @@
 ---@field metaspace fun(self: moonjar.Census): moonjar.ClassShare[]
 ---@field threads fun(self: moonjar.Census): moonjar.ThreadShare[]
 
+---Call it to read it. It is closed as a to-be-closed variable.
+---@class moonjar.Meter
+---@operator call: table
+
 ---@class moonjar.Machine
 ---@field census fun(self: moonjar.Machine, limits?: moonjar.CensusLimits): moonjar.Census
 ---@field record_sites fun(self: moonjar.Machine, sites: "none"|"sampled"|"all")
 ---@field latest_id fun(self: moonjar.Machine): integer
 ---@field id_of fun(self: moonjar.Machine, object: moonjar.Handle): integer
 ---@field inspect fun(self: moonjar.Machine, object: moonjar.Handle): moonjar.Inspection
----@field meter fun(self: moonjar.Machine): (fun(): table) call it to read it; close it as a to-be-closed variable
+---@field meter fun(self: moonjar.Machine): moonjar.Meter

@@ -109,7 +109,8 @@ static int meter_read(lua_State *L)
     mj_meter **meter = luaL_checkudata(L, 1, METER);
     lua_getiuservalue(L, 1, 1);
     mj_lua_check_vm(L, -1);
-    luaL_argcheck(L, *meter, 1, "the meter is closed");
+    if (!*meter || !mj_meter_is_open(*meter))
+        mj_lua_fail(L, "the VM has gone back to before the measuring began");
     mj_reading reading = mj_meter_read(*meter);
     lua_newtable(L);
     mj_lua_set_integer(L, "allocated", (lua_Integer)reading.counted.bytes);
@@ -132,7 +133,7 @@ static int meter_close(lua_State *L)
 {
     mj_meter **meter = luaL_checkudata(L, 1, METER);
     lua_getiuservalue(L, 1, 1);
-    if (*meter && mj_lua_vm_at(L, -1)) mj_meter_close(*meter);
+    if (*meter && mj_lua_vm_at(L, -1) && mj_meter_is_open(*meter)) mj_meter_close(*meter);
     *meter = NULL;
     return 0;
 }

@@ -55,6 +55,13 @@ mj_meter *mj_meter_open(mj_vm *vm)
     return meter;
 }
 
+bool mj_meter_is_open(const mj_meter *meter)
+{
+    const mj_meter *open = mj_vm_of(meter)->meters;
+    while (open && open != meter) open = open->next;
+    return open != NULL;
+}
+
 mj_reading mj_meter_read(const mj_meter *meter)
 {
     mj_reading reading = meter->reading;

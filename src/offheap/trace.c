@@ -61,7 +61,7 @@ static uint32_t choose_frames(const mj_thread *t, mj_trace_shape shape,
         nearest = MJ_MAX(nearest, cls->origin);
         callee = f;
     }
-    if (f && callee && frames[depth - 1] != callee) frames[depth++] = callee;
+    if (f && depth && frames[depth - 1] != callee) frames[depth++] = callee;
     for (uint32_t end = depth + shape.own; f && depth < end; f = mj_frame_java(f->caller))
         if (!f->method->holder->is_hidden) frames[depth++] = f;
     return depth;

@@ -207,24 +207,43 @@ function M.of_suspect(machine, census, suspect, most)
   return found
 end
 
----Every distinct holder of one object.
+---@param machine moonjar.Machine
+---@param limits moonjar.CensusLimits
+---@param ref integer
+---@return moonjar.Path? path with a handle in each step
+local function path_with_handles(machine, limits, ref)
+  local census <close> = machine:census(limits)
+  if not census:group_of(ref) then return nil end
+  local path = paths.to(census, ref)
+  path.holder = nearest_holder(path)
+  for _, step in ipairs(path) do step.object, step.ref = census:handle(step.ref), nil end
+  return path
+end
+
+---Every distinct holder of one object, and then any other root of the user's that leads to one of them.
 ---@param machine moonjar.Machine
 ---@param ref integer
 ---@param most integer
----@return moonjar.Path[] paths with a handle in each step
+---@return moonjar.Path[] paths
 ---@return boolean more whether there are others
 function M.of_one(machine, ref, most)
-  local found, limits = {}, { cut = {}, sealed = {} }
-  while true do
-    local census <close> = machine:census(limits)
-    if not census:group_of(ref) then return found, false end
-    if #found == most then return found, true end
-    local path = paths.to(census, ref)
-    path.holder = nearest_holder(path)
-    for _, step in ipairs(path) do step.object, step.ref = census:handle(step.ref), nil end
+  local found, holders, roots = {}, { cut = {} }, { cut = {} }
+  local function add(path)
     found[#found + 1] = path
-    exclude(limits, path, false)
+    table.insert(roots.cut, path[1].key)
   end
+  while #found <= most do
+    local path = path_with_handles(machine, holders, ref)
+    if not path then break end
+    add(path)
+    exclude(holders, path, false)
+  end
+  while #found <= most do
+    local path = path_with_handles(machine, roots, ref)
+    if not path or path[1].origin ~= "own" and path[1].kind ~= "script" then break end
+    add(path)
+  end
+  return table.move(found, 1, most, 1, {}), #found > most
 end
 
 return M

@@ -149,7 +149,7 @@ local function risen(now, before)
   return kept
 end
 
----@param view moonjar.View
+---@param view moonjar.Evidence
 ---@param area string
 ---@param before moonjar.Level
 ---@return moonjar.Finding[]
@@ -159,7 +159,7 @@ local function examine(view, area, before)
     for i, suspect in ipairs(snapshots.suspects(before.groups, census:groups(0))) do
       found[i] = require "moonjar.verdict.heap".finding(census, suspect.holder, before.latest_id)
       found[i].classes = shares.by_class(census:sites(suspect.holder.id, before.latest_id))
-      found[i].paths, found[i].detail = { holders.path_of(census, suspect) }, "more than before"
+      found[i].paths, found[i].detail = { holders.path_of(census, suspect) }, "new in those calls"
     end
     return found
   elseif area == "threads" then

@@ -19,7 +19,7 @@ function M.finding(census, group, after)
   }
 end
 
----@param view moonjar.View
+---@param view moonjar.Evidence
 ---@param is_short boolean
 ---@return moonjar.Section
 function M.examine(view, is_short)

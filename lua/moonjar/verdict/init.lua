@@ -38,7 +38,7 @@ local M = {}
 ---@field stuck? table[] the threads of a run that ended in a deadlock; see verdict/threads.lua
 
 ---What the examiners look at.
----@class moonjar.View
+---@class moonjar.Evidence
 ---@field machine moonjar.Machine
 ---@field census moonjar.Census
 ---@field memory moonjar.Memory

@@ -33,7 +33,7 @@ local function kinds_of(classes)
   return shares.by_class(kinds)
 end
 
----@param view moonjar.View
+---@param view moonjar.Evidence
 ---@param sum moonjar.Sum of the classes of one kind of loader
 ---@return moonjar.Finding
 local function describe(view, sum)
@@ -54,7 +54,7 @@ local function describe(view, sum)
   }
 end
 
----@param view moonjar.View
+---@param view moonjar.Evidence
 ---@param classes moonjar.ClassShare[]
 ---@param least fun(share: moonjar.ClassShare): integer the bytes that a finding of that kind needs
 ---@return moonjar.Finding[]
@@ -74,7 +74,7 @@ function M.findings(view, classes, least)
   return findings
 end
 
----@param view moonjar.View
+---@param view moonjar.Evidence
 ---@param is_short boolean
 ---@return moonjar.Section
 function M.examine(view, is_short)

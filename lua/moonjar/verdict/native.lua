@@ -20,7 +20,7 @@ local function root_of(census, ref)
   return group.id
 end
 
----@param view moonjar.View
+---@param view moonjar.Evidence
 ---@param area string
 ---@return moonjar.BlockShare[]
 function M.blocks(view, area)
@@ -28,7 +28,7 @@ function M.blocks(view, area)
   return require "pl.tablex".filter(view.blocks, function(block) return M.AREAS[block.use] == area end)
 end
 
----@param view moonjar.View
+---@param view moonjar.Evidence
 ---@param blocks moonjar.BlockShare[]
 ---@param least integer bytes
 ---@return moonjar.Finding[]
@@ -49,7 +49,7 @@ function M.findings(view, blocks, least)
   return findings
 end
 
----@param view moonjar.View
+---@param view moonjar.Evidence
 ---@param is_short boolean
 ---@param area "direct"|"native"|"mapped"
 ---@return moonjar.Section

@@ -80,10 +80,15 @@ local function headline(verdict)
     lines[1] = ("No shortage. Most is in %s."):format(outcome.AREAS[section.area] or "mapped files")
   else
     lines[1] = "No shortage, and no area holds much."
+    if verdict.stuck then lines[2] = "The program cannot end." end
   end
   -- An array that doubles asks for more than it has, and is still to blame.
   if finding and (#lines == 1 or finding.bytes * 4 > verdict.shortage.size) then
     table.move(summarise(finding, verdict), 1, MOST_LINES, #lines + 1, lines)
+  end
+  if finding and finding.loaders and finding.loaders > 1 and section.committed > section.bytes * 3 // 2 then
+    lines[#lines + 1] = ("Each of their %s loaders takes whole chunks, so %s of classes in all commits %s."):format(
+      words.number(finding.loaders), words.bytes(section.bytes), words.bytes(section.committed))
   end
   return lines
 end
@@ -104,9 +109,6 @@ local function title(section)
   local parts = { words.bytes(section.bytes) .. " used" }
   if section.count then parts[1] = ("%s, with %s of stacks"):format(section.count, words.bytes(section.bytes)) end
   if section.committed then parts[1] = ("%s, %s committed"):format(parts[1], words.bytes(section.committed)) end
-  if section.committed and section.committed > section.bytes * 3 // 2 + (1 << 20) then
-    parts[1] = parts[1] .. " (each loader takes whole chunks)"
-  end
   if section.max then parts[1] = ("%s, limit %s"):format(parts[1], words.bytes(section.max)) end
   for _, hold in ipairs { "live", "soft", "finalizing", "garbage", "lost" } do
     local bytes = section.holds[hold] or 0

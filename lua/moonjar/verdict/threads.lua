@@ -50,7 +50,7 @@ function M.findings(threads, least)
   return findings
 end
 
----@param view moonjar.View
+---@param view moonjar.Evidence
 ---@param is_short boolean
 ---@return moonjar.Section
 function M.examine(view, is_short)

@@ -190,6 +190,7 @@ function Vm:close()
   if journal.current then journal.current:finish(self) end
   self:warn_of_unbound()
   self.machine, self.listeners = nil, {}
+  if self.census then self.census:close() end
   machine:close()
   self:close_streams()
 end

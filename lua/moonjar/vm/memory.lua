@@ -5,6 +5,9 @@ local core = require "moonjar.core"
 
 local MOST_HOLDERS = 12
 
+---@class moonjar.Result
+---@field verdict? moonjar.Verdict if the run ran short or deadlocked
+
 ---@class moonjar.Vm
 ---@field census? moonjar.Census the latest
 ---@field verdict? moonjar.Verdict as of the first shortage
@@ -16,6 +19,7 @@ local Vm = {}
 ---@return moonjar.Census
 local function census_of(vm)
   local machine = vm:open_machine()
+  if not vm.event then vm:boot() end
   if vm.census and vm.census:is_current() then return vm.census end
   if vm.census then vm.census:close() end
   vm.census = machine:census()
@@ -69,7 +73,7 @@ function Vm:why(object)
   check_handle("why", object)
   local ref, found, more = census_of(self):ref(object), {}, false
   if ref then found, more = require "moonjar.memory.holders".of_one(self:open_machine(), ref, MOST_HOLDERS) end
-  found.more = more or nil
+  rawset(found, "more", more or nil)
   return setmetatable(found, Holders)
 end
 
