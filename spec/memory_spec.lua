@@ -26,7 +26,7 @@ local JAVA = [[
     static Item make() { return new Item(); }
     static void list(int count) { for (int i = 0; i < count; i++) stock.add(make()); }
     static void feature() { featured = make(); stock.add(featured); index.put("top", featured); }
-    static void refer(boolean softly) { reference = softly ? new SoftReference<>(make()) : new WeakReference<>(make()); }
+    static void refer(boolean soft) { reference = soft ? new SoftReference<>(make()) : new WeakReference<>(make()); }
     static int late() { return Late.TABLE.length; }
     static void elsewhere() { new Thread(() -> featured = make()).start(); }
     static void buffer() { stock.add(ByteBuffer.allocateDirect(4096)); }
@@ -252,7 +252,8 @@ describe("memory", function()
         call "make"
         call("list", 2)
       end)
-      assert.same({ 3 * (ITEM + PHOTO), 6, 2 * (ITEM + PHOTO) }, { measured.allocated, measured.objects, measured.retained })
+      assert.same({ 3 * (ITEM + PHOTO), 6, 2 * (ITEM + PHOTO) },
+        { measured.allocated, measured.objects, measured.retained })
     end)
 
     it("gives HotSpot's figure", function()
@@ -314,7 +315,8 @@ describe("memory", function()
     vm:gc "minor"
     vm:gc()
     assert.same({
-      { "move", kept_id, "eden", "from", kept }, { "free", dropped_id, "eden" }, { "move", kept_id, "from", "old", kept },
+      { "move", kept_id, "eden", "from", kept }, { "free", dropped_id, "eden" },
+      { "move", kept_id, "from", "old", kept },
     }, events)
   end)
 
@@ -325,7 +327,8 @@ describe("memory", function()
     local seen = {}
     for _, block in ipairs(vm:blocks()) do
       for _, frame in ipairs(block.site or {}) do
-        if frame.class == "Shop" then seen[("%s %s %s"):format(frame.method, block.use, block.hold)] = block.owner or true end
+        local kind = ("%s %s %s"):format(frame.method, block.use, block.hold)
+        if frame.class == "Shop" then seen[kind] = block.owner or true end
       end
     end
     assert.equal(shop.stock.elementData[0], seen["buffer direct live"])

@@ -102,7 +102,8 @@ end
 ---@return integer position
 local function nearest_holder(path)
   for i = 2, #path do
-    if path[i].kind == "class" or path[i].kind == "loaded" or path[i].name == "classLoader" and path[i - 1].mirrored then
+    local step = path[i]
+    if step.kind == "class" or step.kind == "loaded" or step.name == "classLoader" and path[i - 1].mirrored then
       for j = i - 2, 1, -1 do
         if path[j].collection and not path[j].class:find "^%[" then return paths.container(path, j + 1, true) end
       end
@@ -143,7 +144,7 @@ end
 local function exclude(limits, path, seals)
   local holder = path[paths.container(path, path.holder, true)]
   local is_sealed = seals and holder.collection and holder ~= path[#path]
-  table.insert(is_sealed and limits.sealed or limits.cut, holder.key)
+  table.insert(assert(is_sealed and limits.sealed or limits.cut), holder.key)
 end
 
 ---@param path moonjar.Path

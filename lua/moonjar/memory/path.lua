@@ -44,9 +44,8 @@ end
 ---@param with_libraries? boolean whether a library's collections count, or only the JDK's
 ---@return integer
 function M.container(links, position, with_libraries)
-  while position > 1 and (links[position - 1].collection == "jdk" or with_libraries and links[position - 1].collection) do
-    position = position - 1
-  end
+  local function counts(link) return link.collection == "jdk" or with_libraries and link.collection end
+  while position > 1 and counts(links[position - 1]) do position = position - 1 end
   return position
 end
 

@@ -13,7 +13,14 @@ M.AREAS = { "heap", "metaspace", "direct", "native", "mapped", "threads" }
 local LEAST_PART, MOST_ROWS = 10, 10
 
 ---Live bytes in each area, and the number of threads.
----@alias moonjar.Totals { heap: integer, metaspace: integer, direct: integer, native: integer, mapped: integer, threads: integer }
+---@class moonjar.Totals
+---@field heap integer
+---@field metaspace integer
+---@field direct integer
+---@field native integer
+---@field mapped integer
+---@field threads integer
+---@field [string] any
 
 ---@class moonjar.Snapshot
 ---@field totals moonjar.Totals

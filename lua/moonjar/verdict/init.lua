@@ -30,7 +30,7 @@ local M = {}
 
 ---@class moonjar.Verdict
 ---@field area? moonjar.Area the one that ran short
----@field shortage? { area: moonjar.Area, message: string?, thread: string?, stack: moonjar.SiteFrame[], size: integer? }
+---@field shortage? { area: string, message: string?, thread: string?, stack: moonjar.SiteFrame[], size: integer? }
 ---@field sections moonjar.Section[] the short area first, then the others by what their findings hold
 ---@field overflow? moonjar.Overflow
 ---@field ignores_gc boolean whether System.gc() does nothing

@@ -28,7 +28,9 @@ end
 local function kinds_of(classes)
   local kinds = shares.by_class(classes, words.pattern)
   for _, kind in ipairs(kinds) do
-    if kind.count < LEAST_KIND and #kinds > LEAST_KIND then kind.class = kind.class:gsub("^%[+L", ""):gsub("[^.]*$", "*") end
+    if kind.count < LEAST_KIND and #kinds > LEAST_KIND then
+      kind.class = kind.class:gsub("^%[+L", ""):gsub("[^.]*$", "*")
+    end
   end
   return shares.by_class(kinds)
 end

@@ -7,7 +7,7 @@ local M = {}
 local MOST_FINDINGS, MANY = 3, 32
 
 ---@param frame moonjar.SiteFrame
----@return boolean whether it is only the means of waiting, and says nothing of the reason
+---@return any whether it is only the means of waiting, and says nothing of the reason
 local function is_plumbing(frame)
   return frame.class:find "^java%.util%.concurrent%.locks%." or frame.class:find "^jdk%.internal%."
     or frame.class == "java.lang.Object" or frame.class == "java.util.concurrent.ForkJoinPool"
@@ -17,8 +17,8 @@ end
 ---@return string text such as "parked in LinkedBlockingQueue.take"
 function M.activity(thread)
   local stack = thread.stack or {}
-  local own = stack[shares.culprit(stack)]
-  own = own and own.origin == "own" and own or nil
+  local nearest = stack[shares.culprit(stack)]
+  local own = nearest and nearest.origin == "own" and nearest
   for _, frame in ipairs(stack) do
     if frame == own then break end
     if not is_plumbing(frame) then

@@ -58,6 +58,10 @@ function Vm:instances(class)
   return census_of(self):instances(class)
 end
 
+---@class moonjar.Holders
+---@field [integer] moonjar.Path
+---@field more? boolean set if there are over twelve
+
 local Holders = { __name = "moonjar.Holders" }
 
 function Holders.__tostring(holders)
@@ -68,13 +72,12 @@ end
 
 ---Why an object is alive: a path from a root for each distinct holder. `tostring` prints them.
 ---@param object moonjar.Handle
----@return moonjar.Path[] paths none for garbage; `more` is set if there are over twelve
+---@return moonjar.Holders paths none for garbage
 function Vm:why(object)
   check_handle("why", object)
   local ref, found, more = census_of(self):ref(object), {}, false
   if ref then found, more = require "moonjar.memory.holders".of_one(self:open_machine(), ref, MOST_HOLDERS) end
-  rawset(found, "more", more or nil)
-  return setmetatable(found, Holders)
+  return setmetatable({ more = more or nil, table.unpack(found) }, Holders)
 end
 
 ---The bytes that would go with an object: its own, and those of all that only it keeps alive.
@@ -149,8 +152,8 @@ end
 ---@field owner? moonjar.Handle the live object that it belongs to
 ---@field hold moonjar.Hold how its owner is held
 
----The ledger of memory outside the heap, biggest first: direct buffers, Unsafe's blocks, what the JDK's native libraries
----have allocated, and mapped files.
+---The ledger of memory outside the heap, biggest first: direct buffers, Unsafe's blocks, what the JDK's native
+---libraries have allocated, and mapped files.
 ---@return moonjar.Block[]
 function Vm:blocks()
   local census = census_of(self)

@@ -5,7 +5,8 @@ local process = require "spec.support.process"
 return {
   title = "The verdict on a large heap: CPU time, and the memory that it takes",
   columns = {
-    { title = "time", format = "%.2f s" }, { title = "extra", format = "%.0f MB" }, { title = "live", format = "%.0f MB" },
+    { title = "time", format = "%.2f s" }, { title = "extra", format = "%.0f MB" },
+    { title = "live", format = "%.0f MB" },
   },
   cases = function()
     local cases = {}
