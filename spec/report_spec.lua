@@ -43,10 +43,12 @@ describe("a report #report", function()
     assert.equal(run.print, json.decode(sandbox:moonjar { "a.lua" }.stdout).print)
 
     local page = browser.ask(sandbox, "r.html", [[
-      const series = Object.fromEntries(Chart.getChart(all("canvas")[0]).data.datasets.map(set => [set.label, set.data]));
+      const { datasets } = Chart.getChart(all("canvas")[0]).data;
+      const series = Object.fromEntries(datasets.map(set => [set.label, set.data]));
       const marks = [...series["minor collection"], ...series["full collection"] ];
       const seen = {
-        first: document.querySelector(".card").textContent, blamed: texts(".path .own code"), whole: document.body.innerText,
+        first: document.querySelector(".card").textContent, blamed: texts(".path .own code"),
+        whole: document.body.innerText,
         after: marks.sort((a, b) => a.collection.number - b.collection.number).map(mark => mark.y),
         shortage: series.shortage[0].y, limit: series.limit.at(-1).y,
         fits: document.documentElement.scrollWidth <= innerWidth,
@@ -88,7 +90,8 @@ describe("a report #report", function()
       class Row12345 { long a, b, c, d, e, f, g, h; }]])
     local outcome = report(([[
       local odd = %q
-      moonjar.new { java = "Odd.java", heap = "4m", flags = { "-Dsun.reflect.inflationThreshold=1000000" } }:run("Odd", odd)
+      local flags = { "-Dsun.reflect.inflationThreshold=1000000" }
+      moonjar.new { java = "Odd.java", heap = "4m", flags = flags }:run("Odd", odd)
       moonjar.table { { [odd] = odd .. "\255" } }
       moonjar.plot { rows = { { x = odd, y = 7 } }, x = "x", y = "y", title = odd }
       error(odd)]]):format(odd))
@@ -100,7 +103,7 @@ describe("a report #report", function()
     assert.equal(0, page.added)
     contains("\n<.script>\n", page.cells)
     contains(odd .. "\\xff", page.cells)
-    assert.same({ "a.lua:6: " .. odd, odd }, { page.blocks[1], page.blocks[2] })
+    assert.same({ "a.lua:7: " .. odd, odd }, { page.blocks[1], page.blocks[2] })
     assert.same({ { x = odd, y = 7 } }, page.plot)
   end)
 
@@ -127,7 +130,8 @@ describe("a report #report", function()
 
   it("stays small however many collections there are", function()
     report [[moonjar.new { heap = "4m", young = "256k", java = [=[class Churn { static Object last;
-      public static void main(String[] a) { for (int i = 0; i < 3000; i++) last = new byte[40_000]; } }]=] }:run "Churn"]]
+      public static void main(String[] a) { for (int i = 0; i < 3000; i++) last = new byte[40_000]; }
+    }]=] }:run "Churn"]]
     local timeline = data().sections[1].timeline
     assert.is_true(timeline.minor > 2000)
     assert.is_true(#timeline.collections >= 128 and #timeline.collections <= 520)

@@ -113,7 +113,8 @@ local function describe(heading, comment)
     local row = to_row(tag)
     if row then
       if first then lines:append "\n| Name | Type | Meaning |\n|---|---|---|" end
-      lines:append("| " .. table.concat(tablex.imap(function(cell) return (cell:gsub("|", "\\|")) end, row), " | ") .. " |")
+      local cells = tablex.imap(function(cell) return (cell:gsub("|", "\\|")) end, row)
+      lines:append(("| %s |"):format(table.concat(cells, " | ")))
       first = false
     end
   end

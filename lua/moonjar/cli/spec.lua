@@ -51,7 +51,8 @@ local function gather(busted, cases)
   busted.subscribe({ "test", "end" }, function(element, _, status)
     assert(running).seconds = element.duration or 0
     if status == "pending" then running.status = status end
-    if journal.current and (status == "success" or status == "pending") then journal.current:drop_runs_after(running) end
+    local is_fine = status == "success" or status == "pending"
+    if journal.current and is_fine then journal.current:drop_runs_after(running) end
     running = nil
     return nil, true
   end)

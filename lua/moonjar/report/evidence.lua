@@ -11,7 +11,8 @@ local MOST_ROWS, DEPTH, MOST_CHILDREN = 12, 12, 12
 local LEAST_PART = 300 -- a node of a tree has at least one part in this many of the whole
 
 local FLAME_TITLES = {
-  heap = "Where the live objects were allocated", direct = "Where the direct buffers were allocated",
+  heap = "Where the live objects were allocated (estimated)",
+  direct = "Where the direct buffers were allocated",
   native = "Where the native blocks were allocated", mapped = "Where the files were mapped",
   metaspace = "Where the classes were defined", threads = "Where the threads were started",
 }

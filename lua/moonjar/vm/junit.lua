@@ -95,7 +95,8 @@ function Vm:test(class, method)
   if type(method) ~= "string" then caller.raise("expected the name of a test method, not %s", caller.show(method)) end
   self:scope(function()
     local holder = self:class(class)
-    local found, passed = find_method(self, holder, method), nil
+    local found = find_method(self, holder, method)
+    local passed
     if is_vintage(self, found) then
       local runner = self:call(self:call(REQUEST, "aClass", holder), "getRunner")
       passed = run_vintage(self, holder, self:call(runner, "getDescription"), method)

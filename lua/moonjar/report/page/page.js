@@ -41,7 +41,8 @@ function runView(run) {
     verdictCard(run),
     overTime,
     run.flames.map(({ title, tree }) =>
-      card(title, "Callers are above, and the program's own code is amber. Click to zoom.", flameGraph(tree))),
+      card(title, "Callers are above, as far as the program's own code, which is amber. Click to zoom.",
+        flameGraph(tree))),
     run.retained.children && card("What retains the heap",
       "Retained sizes: what would go if these objects did. Click to go down.", sizeTree(run.retained)),
     run.tables.map(table),

@@ -37,7 +37,8 @@ function formatCount(count) {
 
 function table({ title, note, heading, rows }) {
   const isAmount = (rows[0] ?? []).map((_, j) => rows.every(row => /^([-+]?\d[\d.,]* ?[\w%]{0,2})?$/.test(row[j])));
-  const line = (tag, cells) => element("tr", cells.map((cell, j) => element(isAmount[j] ? tag + ".amount" : tag, cell)));
+  const line = (tag, cells) =>
+    element("tr", cells.map((cell, j) => element(isAmount[j] ? tag + ".amount" : tag, cell)));
   return card(title, note,
     element("div.scroll", element("table", heading && line("th", heading), rows.map(row => line("td", row)))));
 }
