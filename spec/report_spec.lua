@@ -134,8 +134,8 @@ describe("a report #report", function()
     }]=] }:run "Churn"]]
     local timeline = data().sections[1].timeline
     assert.is_true(timeline.minor > 2000)
-    assert.is_true(#timeline.collections >= 128 and #timeline.collections <= 520)
-    assert.is_true(timeline.collections[#timeline.collections].number > 0.98 * timeline.minor)
+    assert.is_true(#timeline.collections >= 64 and #timeline.collections <= 520)
+    assert.is_true(timeline.collections[#timeline.collections].number > 0.95 * timeline.minor)
     assert.is_true(path.getsize(sandbox:path "r.html") < 500 * 1024)
   end)
 

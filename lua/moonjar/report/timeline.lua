@@ -9,33 +9,45 @@ local SPACES = { "heap", "metaspace", "direct", "native", "stacks", "ram" }
 local BY_COMMITTED = { metaspace = true, stacks = true } -- that is what runs short
 local GENERATIONS = { "eden", "from", "to", "old" }
 
----Every `stride`th of a series of any length.
+---Some of a series of any length. It keeps those that are far enough from the one before, in number or in time, so
+---that neither a burst nor a slow stretch is lost.
 ---@class moonjar.Thinned
----@field kept table[]
+---@field kept { number: integer, ticks: integer, item: table }[]
 ---@field seen integer
 ---@field stride integer
+---@field gap integer ticks
 local Thinned = {}
 Thinned.__index = Thinned
 
 ---@return moonjar.Thinned
 local function thinned()
-  return setmetatable({ kept = {}, seen = 0, stride = 1 }, Thinned)
+  return setmetatable({ kept = {}, seen = 0, stride = 0, gap = 0 }, Thinned)
 end
 
----Counts one more.
----@return boolean wanted
-function Thinned:count()
+---@param number integer
+---@param ticks integer
+---@return boolean
+function Thinned:is_far(number, ticks)
+  local last = self.kept[#self.kept]
+  return not last or number - last.number >= self.stride or ticks - last.ticks >= self.gap
+end
+
+---Counts one more, and keeps what `make` returns if it is wanted.
+---@param ticks integer
+---@param make fun(): table
+---@return table? item
+function Thinned:offer(ticks, make)
   self.seen = self.seen + 1
-  return (self.seen - 1) % self.stride == 0
-end
-
----@param item table
-function Thinned:keep(item)
-  local kept = self.kept
-  kept[#kept + 1] = item
-  if #kept < MOST_KEPT then return end
-  for i = 1, MOST_KEPT do kept[i] = kept[2 * i - 1] end
-  self.stride = 2 * self.stride
+  if not self:is_far(self.seen, ticks) then return nil end
+  local all, item = self.kept, make()
+  all[#all + 1] = { number = self.seen, ticks = ticks, item = item }
+  if #all < MOST_KEPT then return item end
+  -- Each of the two rules now keeps at most a quarter.
+  self.kept, self.stride, self.gap = {}, 4 * self.seen // MOST_KEPT + 1, 4 * ticks // MOST_KEPT + 1
+  for _, each in ipairs(all) do
+    if self:is_far(each.number, each.ticks) then table.insert(self.kept, each) end
+  end
+  return item
 end
 
 ---@class moonjar.Timeline
@@ -48,12 +60,16 @@ end
 local Timeline = {}
 Timeline.__index = Timeline
 
+---@return integer
+function Timeline:ticks()
+  return self.vm:open_machine():result().ticks
+end
+
 ---@return table moment `used` and `limit` follow SPACES, and `generations` GENERATIONS
 function Timeline:sample()
-  local machine = self.vm:open_machine()
-  local memory = machine:memory()
+  local memory = self.vm:memory()
   self.taken = self.taken + 1
-  local moment = { order = self.taken, ticks = machine:result().ticks, used = {}, limit = {}, generations = {} }
+  local moment = { order = self.taken, ticks = self:ticks(), used = {}, limit = {}, generations = {} }
   for i, space in ipairs(SPACES) do
     moment.used[i] = memory[space][BY_COMMITTED[space] and "committed" or "used"]
     moment.limit[i] = memory[space].max or 0
@@ -64,18 +80,17 @@ end
 
 ---@param self moonjar.Timeline
 local function follow_collections(self)
-  local before, wanted
+  local collection ---@type table?
   self.vm:listen("gc_start", function(event)
-    wanted = self.series[event.kind]:count()
-    before = (wanted or event.kind == "full") and self:sample()
+    local function begin()
+      local number = self.series.minor.seen + self.series.full.seen
+      return { number = number, kind = event.kind, cause = event.cause, before = self:sample() }
+    end
+    collection = self.series[event.kind]:offer(self:ticks(), begin) or event.kind == "full" and begin() or nil
   end)
   self.vm:listen("gc_end", function(event)
-    if not before then return end
-    local collection = {
-      number = self.series.minor.seen + self.series.full.seen, kind = event.kind, cause = event.cause,
-      promoted = event.promoted, before = before, after = self:sample(),
-    }
-    if wanted then self.series[event.kind]:keep(collection) end
+    if not collection then return end
+    collection.after = self:sample()
     if event.kind == "full" then self.latest_full = collection end
   end)
 end
@@ -93,14 +108,15 @@ end
 function Timeline:finish()
   self:mark()
   local moments, collections, seen = {}, {}, {}
-  local function add(list)
-    for _, item in ipairs(list) do
-      if not seen[item] then table.insert(item.cause and collections or moments, item) end
-      seen[item] = true
-    end
+  local function add(item)
+    -- A vm can be closed in the middle of a collection.
+    if not seen[item] and (item.used or item.after) then table.insert(item.used and moments or collections, item) end
+    seen[item] = true
   end
-  add(self.marked)
-  for _, series in pairs(self.series) do add(series.kept) end
+  for _, item in ipairs(self.marked) do add(item) end
+  for _, series in pairs(self.series) do
+    for _, each in ipairs(series.kept) do add(each.item) end
+  end
   table.sort(collections, function(a, b) return a.number < b.number end)
   table.sort(moments, function(a, b) return a.order < b.order end)
   for _, moment in ipairs(moments) do moment.generations = nil end
@@ -116,12 +132,11 @@ end
 function M.follow(vm)
   local self = setmetatable({ vm = vm, series = { minor = thinned(), full = thinned() }, marked = {}, taken = 0 },
     Timeline)
+  local function sample() return self:sample() end
   for _, kind in ipairs(EVENTS) do
     local series = thinned()
     self.series[kind] = series
-    vm:listen(kind, function()
-      if series:count() then series:keep(self:sample()) end
-    end)
+    vm:listen(kind, function() series:offer(self:ticks(), sample) end)
   end
   vm:listen("booted", function() self:mark() end)
   vm:listen("main", function() self.start = self:mark().ticks end)

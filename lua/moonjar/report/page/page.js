@@ -63,6 +63,7 @@ function layOut({ command, version, problem, sections, omitted }) {
   const isFine = ({ status }) => status === "success" || status === "pending";
   const failed = cases.filter(each => !isFine(each)), runs = sections.filter(section => section.kind === "run");
   const lead = runs.find(run => run.shortage) ?? runs[0];
+  const isEarly = ({ kind }) => (kind === "case" || kind === "run") === (cases.length > 0);
   const draw = {
     table, plot: plotChart, case: each => !isFine(each) && caseView(each),
     run: run => run === lead ? cases.length && runView(run)
@@ -75,7 +76,7 @@ function layOut({ command, version, problem, sections, omitted }) {
       `${failed.length} of ${cases.length} specs failed`),
     problem && card("The script failed", null, element("pre.failure", problem)),
     !cases.length && lead && runView(lead),
-    sections.map(section => draw[section.kind](section)),
+    [...sections.filter(isEarly), ...sections.filter(each => !isEarly(each))].map(each => draw[each.kind](each)),
     cases.length && table({ title: "All specs", rows: cases.map(each => [each.status, each.name, each.file]) }),
     element("p.quiet", omitted > 0 && `${formatCount(omitted)} more runs are left out. `, `moonjar ${version}`)));
 }
