@@ -25,7 +25,7 @@ public class Classes extends ClassLoader {
 
     @SuppressWarnings("deprecation")
     Class<?> proxyClass() {
-        return Proxy.getProxyClass(this, Runnable.class);
+        return Proxy.getProxyClass(this, Runnable.class, AutoCloseable.class);
     }
 }
 

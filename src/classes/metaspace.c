@@ -8,12 +8,17 @@ enum {
     CLASS_HEADER = 480,
     TABLE_ENTRY = 8, /* of a vtable or an interface's table */
     INTERFACE_HEADER = 16,
-    FILE_HEADER = 108,
+    FILE_HEADER = 100,
     CONSTANT = 9,
+    CLASS_CONSTANT = 8, /* more, for an entry that names a class */
+    STRING_CONSTANT = 2,
+    INTERFACE = 24,
+    INITIALISER = 64,
     LINKED_HEADER = 40,
     LINKED_CONSTANT = 32, /* more at linking, for an entry that names a field, method or call site */
     FIELD = 17,
     METHOD = 143,
+    HANDLERS_HEADER = 8,
     CODE_HEADER = 12, /* the part of a Code attribute that METHOD includes */
 };
 
@@ -26,14 +31,28 @@ enum {
 /* The real memory behind the accounts must not run out first. */
 #define POOL_LIMIT (3 * MJ_GB)
 
+static uint64_t method_price(const mj_classfile *file, const mj_member_info *method)
+{
+    uint64_t price = METHOD + mj_attribute_find(file, method->attributes, "Exceptions").size;
+    mj_bytes code = mj_attribute_find(file, method->attributes, "Code");
+    if (!code.data) return price;
+    bool has_handlers = mj_read_u16(code.data + 8 + mj_read_u32(code.data + 4)) > 0;
+    bool is_initialiser = mj_symbol_is(method->name, "<clinit>");
+    return price + code.size - CODE_HEADER + (has_handlers ? HANDLERS_HEADER : 0) +
+           (is_initialiser ? INITIALISER : 0);
+}
+
 static uint64_t file_price(const mj_classfile *file)
 {
-    uint64_t price = FILE_HEADER + (uint64_t)CONSTANT * file->constant_count +
-                     (uint64_t)FIELD * file->field_count + (uint64_t)METHOD * file->method_count;
-    for (uint32_t i = 0; i < file->method_count; i++) {
-        mj_bytes code = mj_attribute_find(file, file->methods[i].attributes, "Code");
-        if (code.data) price += code.size - CODE_HEADER;
+    uint64_t price =
+        FILE_HEADER + (uint64_t)FIELD * file->field_count + (uint64_t)INTERFACE * file->interface_count;
+    for (uint32_t i = 0; i < file->constant_count; i++) {
+        mj_constant_tag tag = mj_constant_tag_at(file, i);
+        price += CONSTANT + (tag == MJ_CONSTANT_CLASS    ? CLASS_CONSTANT
+                             : tag == MJ_CONSTANT_STRING ? STRING_CONSTANT
+                                                         : 0);
     }
+    for (uint32_t i = 0; i < file->method_count; i++) price += method_price(file, &file->methods[i]);
     return mj_align_up(price, 8);
 }
 
