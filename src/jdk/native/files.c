@@ -204,6 +204,17 @@ static char *hook_getcwd(char *buffer, size_t size)
     return NULL;
 }
 
+/* What a library built against glibc 2.32 or older calls. On x86-64 every version has one layout. */
+static int hook_versioned_stat(int version, const char *path, struct stat *status)
+{
+    return hook_stat(path, status);
+}
+
+static int hook_versioned_lstat(int version, const char *path, struct stat *status)
+{
+    return hook_lstat(path, status);
+}
+
 const mj_hook mj_file_hooks[] = {
     {"open", hook_open, MJ_FOR_CORE},
     {"open64", hook_open, MJ_FOR_CORE},
@@ -222,6 +233,10 @@ const mj_hook mj_file_hooks[] = {
     {"stat64", hook_stat, MJ_FOR_OTHERS},
     {"lstat", hook_lstat, MJ_FOR_OTHERS},
     {"lstat64", hook_lstat, MJ_FOR_OTHERS},
+    {"__xstat", hook_versioned_stat, MJ_FOR_OTHERS},
+    {"__xstat64", hook_versioned_stat, MJ_FOR_OTHERS},
+    {"__lxstat", hook_versioned_lstat, MJ_FOR_OTHERS},
+    {"__lxstat64", hook_versioned_lstat, MJ_FOR_OTHERS},
     {"access", hook_access, MJ_FOR_ALL},
     {"chmod", hook_chmod, MJ_FOR_ALL},
     {"chown", hook_chown, MJ_FOR_CORE},
