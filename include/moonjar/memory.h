@@ -65,7 +65,9 @@ typedef struct mj_object_facts {
     uint64_t size;
     mj_space_id space;
     int age;
-    const mj_trace *site; /* NULL if it was not recorded */
+    uint32_t hash;               /* its identity hash; 0 until Java has asked for it */
+    const mj_thread *lock_owner; /* NULL if it is not locked */
+    const mj_trace *site;        /* NULL if it was not recorded */
 } mj_object_facts;
 
 mj_object_facts mj_object_inspect(mj_vm *vm, mj_ref object);
@@ -78,6 +80,26 @@ typedef struct mj_object_part {
 
 /* Reads what follows the header, in no particular order. Returns false past the last part. */
 bool mj_object_read_part(mj_vm *vm, mj_ref object, size_t index, mj_object_part *part);
+
+/* ---- Escapes ---- */
+
+/* How far an object has got: it is within the call that made it, it has outlived that call but only its own
+ * thread can reach it, or others can. The JDK's methods and constructors count as part of their caller. */
+typedef enum { MJ_REACH_FRAME, MJ_REACH_THREAD, MJ_REACH_ESCAPED, MJ_REACH_COUNT } mj_reach;
+
+/* The objects of one class from one stack, dead or alive. */
+typedef struct mj_escape_site {
+    mj_share made; /* with no site and no objects for locks that the program took but did not make */
+    uint64_t reached[MJ_REACH_COUNT];
+    uint64_t locks;          /* times that one was locked */
+    uint64_t locked, shared; /* objects that a thread locked, and that more than one did */
+} mj_escape_site;
+
+/* Follows the objects that the program makes from now on. It records every site, and slows every method. */
+void mj_escapes_record(mj_vm *vm);
+
+/* Returns false past the last. */
+bool mj_escapes_read(mj_vm *vm, size_t index, mj_escape_site *site);
 
 /* ---- Meters ---- */
 

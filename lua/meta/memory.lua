@@ -77,6 +77,8 @@
 ---@class moonjar.Machine
 ---@field census fun(self: moonjar.Machine, limits?: moonjar.CensusLimits): moonjar.Census
 ---@field record_sites fun(self: moonjar.Machine, sites: "none"|"sampled"|"all")
+---@field record_escapes fun(self: moonjar.Machine)
+---@field escapes fun(self: moonjar.Machine): moonjar.Share[] with the counts of a moonjar.Escape
 ---@field latest_id fun(self: moonjar.Machine): integer
 ---@field id_of fun(self: moonjar.Machine, object: moonjar.Handle): integer
 ---@field inspect fun(self: moonjar.Machine, object: moonjar.Handle): moonjar.Inspection

@@ -26,6 +26,7 @@ local M = {}
 ---@field env? table<string, string|number|false> added to the fixed environment; false removes a variable
 ---@field budget? integer ticks after which the run stops
 ---@field sites? "sampled"|"all"|"none" which allocations have their sites recorded; by default a sample
+---@field escapes? boolean whether to follow objects for `vm:escapes`, which is slow
 ---@field verdict? boolean false saves the work of reaching a verdict at the first shortage
 ---@field start_time? integer the clock at the first tick, as os.time gives it
 ---@field pid? integer
@@ -114,7 +115,7 @@ local CHECKS = {
   -- The clock counts nanoseconds in 64 bits, which last until 2262.
   start_time = integer(0, 1 << 33, "seconds since 1970"),
   pid = integer(1, 0x7fffffff, "a whole number above zero"),
-  seeded_entropy = boolean, real_paths = boolean, real_environment = boolean, sites = sites, verdict = boolean,
+  seeded_entropy = boolean, real_paths = boolean, real_environment = boolean, sites = sites, verdict = boolean, escapes = boolean,
 }
 
 ---@param name any

@@ -7,7 +7,7 @@ void mj_store(mj_object *holder, size_t offset, const mj_object *value)
 {
     mj_vm *vm = mj_vm_of(holder);
     vm->changes++;
-    if (MJ_UNLIKELY(vm->stores_watched)) mj_observe_store(holder, offset, mj_encode(value));
+    if (MJ_UNLIKELY(vm->stores_watched)) mj_observe_store(holder, mj_encode(value));
     mj_store_unwatched(vm, &MJ_AT(mj_ref, holder, offset), mj_encode(value));
 }
 
@@ -21,7 +21,7 @@ void mj_store_many(mj_object *holder, size_t offset, const mj_ref *values, size_
     mj_vm *vm = mj_vm_of(holder);
     if (count == 0) return;
     if (MJ_UNLIKELY(vm->stores_watched))
-        for (size_t i = 0; i < count; i++) mj_observe_store(holder, offset + i * sizeof(mj_ref), values[i]);
+        for (size_t i = 0; i < count; i++) mj_observe_store(holder, values[i]);
     mj_ref *slots = memmove(&MJ_AT(mj_ref, holder, offset), values, count * sizeof(mj_ref));
     uint8_t *first = mj_card_of(vm, slots);
     memset(first, MJ_CARD_DIRTY, (size_t)(mj_card_of(vm, slots + count - 1) - first) + 1);

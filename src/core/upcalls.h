@@ -109,7 +109,13 @@ void mj_observe_block(mj_vm *vm, const struct mj_block *block);
 bool mj_observe_accepts(mj_thread *t, const mj_event *event);
 
 /* Called before each store through the barrier while vm->stores_watched. Must not collect or yield. */
-void mj_observe_store(mj_object *holder, size_t offset, mj_ref value);
+void mj_observe_store(mj_object *holder, mj_ref value);
+
+/* Called at each birth while vm->stores_watched. What it returns, if not NULL, is kept with the object, and
+ * handed back in the collection that finds it dead. Neither collects. */
+typedef struct mj_history mj_history;
+mj_history *mj_observe_follow(mj_thread *t, mj_trace *site, const mj_object *object, size_t size);
+void mj_observe_forget(mj_history *history);
 
 /* Called when a method is about to be translated for the first time; it may set `method->watches`. */
 void mj_observe_first_call(mj_method *method);

@@ -1,6 +1,5 @@
 #include "heap/tags.h"
 
-#include "core/upcalls.h"
 #include "heap/spaces.h"
 
 /* The index has four bytes for each sixteen of the range, and the array has its part below the heap. */
@@ -96,6 +95,7 @@ void mj_tags_note_birth(mj_thread *t, mj_object *object, size_t size)
     tag->site = (uint32_t)(uintptr_t)site;
     tag->words = (uint32_t)(weight / 8);
     tag->is_metered = mj_thread_is_metered(t);
+    if (t->vm->stores_watched) mj_tag_set_history(tag, mj_observe_follow(t, site, object, size));
 }
 
 /* ---- Collections ---- */
@@ -112,6 +112,7 @@ void mj_tags_sweep(mj_vm *vm, bool full, mj_survivor *survivor)
         tag.object = survivor(vm, tag.object);
         if (!tag.object) {
             mj_observe_death(mj_tag_site(vm, &tag));
+            if (tag.history) mj_observe_forget(mj_tag_history(vm, &tag));
         } else if (full || tag.object >= vm->young_floor) {
             array[kept++] = tag;
         } else {

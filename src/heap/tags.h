@@ -6,14 +6,15 @@
 #ifndef MJ_HEAP_TAGS_H
 #define MJ_HEAP_TAGS_H
 
-#include "core/thread.h"
+#include "core/upcalls.h"
 
 typedef struct mj_tag {
     mj_ref object;
     uint32_t site; /* the offset of its mj_trace in the VM's range, or 0 */
     uint64_t id;
-    uint32_t words;  /* of allocation that it stands for; 0 if it was not tagged at birth */
-    bool is_metered; /* see mj_thread_is_metered */
+    uint32_t words;          /* of allocation that it stands for; 0 if it was not tagged at birth */
+    uint32_t is_metered : 1; /* see mj_thread_is_metered */
+    uint32_t history : 31;   /* the offset of its mj_history, in words, or 0 */
 } mj_tag;
 
 typedef struct mj_tags {
@@ -33,6 +34,16 @@ MJ_INLINE mj_tag *mj_tag_array(const mj_vm *vm)
 MJ_INLINE mj_trace *mj_tag_site(const mj_vm *vm, const mj_tag *tag)
 {
     return tag->site ? (mj_trace *)mj_range_at(vm, tag->site) : NULL;
+}
+
+MJ_INLINE mj_history *mj_tag_history(const mj_vm *vm, const mj_tag *tag)
+{
+    return tag->history ? (mj_history *)mj_range_at(vm, (uint64_t)tag->history * 8) : NULL;
+}
+
+MJ_INLINE void mj_tag_set_history(mj_tag *tag, const mj_history *history)
+{
+    tag->history = (uint32_t)(uintptr_t)history / 8;
 }
 
 /* NULL if the object has none. A tag stays where it is until the next collection. */

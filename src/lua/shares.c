@@ -1,4 +1,4 @@
-/* Allocation sites, single objects and meters. */
+/* Allocation sites, single objects, escapes and meters. */
 #include "lua/shares.h"
 
 #define NAME(constant, name) name,
@@ -76,6 +76,8 @@ static int machine_inspect(lua_State *L)
     mj_lua_set_integer(L, "size", (lua_Integer)facts.size);
     mj_lua_set_string(L, "space", space_names[facts.space]);
     mj_lua_set_integer(L, "age", facts.age);
+    if (facts.hash) mj_lua_set_integer(L, "hash", facts.hash);
+    if (facts.lock_owner) mj_lua_set_string(L, "locked_by", mj_thread_name(facts.lock_owner));
     mj_lua_set_trace(L, "site", facts.site);
     lua_newtable(L);
     mj_object_part part;
@@ -88,6 +90,33 @@ static int machine_inspect(lua_State *L)
         mj_lua_append(L);
     }
     lua_setfield(L, -2, "layout");
+    return 1;
+}
+
+/* ---- Escapes ---- */
+
+static int machine_record_escapes(lua_State *L)
+{
+    mj_escapes_record(mj_lua_check_vm(L, 1));
+    return 0;
+}
+
+static int machine_escapes(lua_State *L)
+{
+    static const char *const reach_names[MJ_REACH_COUNT] = {"frame", "thread", "escaped"};
+    mj_vm *vm = mj_lua_check_vm(L, 1);
+    lua_newtable(L);
+    mj_escape_site site;
+    for (size_t i = 0; mj_escapes_read(vm, i, &site); i++) {
+        lua_newtable(L);
+        mj_lua_set_share(L, &site.made);
+        for (int reach = 0; reach < MJ_REACH_COUNT; reach++)
+            mj_lua_set_integer(L, reach_names[reach], (lua_Integer)site.reached[reach]);
+        mj_lua_set_integer(L, "locks", (lua_Integer)site.locks);
+        mj_lua_set_integer(L, "locked", (lua_Integer)site.locked);
+        mj_lua_set_integer(L, "shared", (lua_Integer)site.shared);
+        mj_lua_append(L);
+    }
     return 1;
 }
 
@@ -141,8 +170,14 @@ static int meter_close(lua_State *L)
 void mj_lua_open_shares(lua_State *L)
 {
     static const luaL_Reg methods[] = {
-        {"record_sites", machine_record_sites}, {"latest_id", machine_latest_id}, {"id_of", machine_id_of},
-        {"inspect", machine_inspect},           {"meter", machine_meter},         {NULL, NULL},
+        {"record_escapes", machine_record_escapes},
+        {"escapes", machine_escapes},
+        {"record_sites", machine_record_sites},
+        {"latest_id", machine_latest_id},
+        {"id_of", machine_id_of},
+        {"inspect", machine_inspect},
+        {"meter", machine_meter},
+        {NULL, NULL},
     };
     static const luaL_Reg meter_methods[] = {{"__call", meter_read}, {"__close", meter_close}, {NULL, NULL}};
     mj_lua_add_methods(L, methods);

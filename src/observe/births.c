@@ -4,6 +4,7 @@
 #include "classfile/descriptor.h"
 #include "heap/spaces.h"
 #include "interp/frames.h"
+#include "threads/threads.h"
 
 /* Few enough frames that a recursive program does not have a site for every object. */
 static const mj_trace_shape site_shape = {.foreign = 6, .own = 4};
@@ -19,6 +20,17 @@ struct mj_meter {
 static mj_trace *capture_site(mj_thread *t)
 {
     return mj_trace_capture(&t->vm->offheap->traces, t, mj_frame_line, site_shape);
+}
+
+uintptr_t mj_site_key(const mj_trace *site, const mj_class *cls)
+{
+    return (MJ_KEY(site) << 32 | cls->name->hash) | (uintptr_t)1 << 32;
+}
+
+mj_share mj_share_begin(mj_trace *site, const mj_class *cls)
+{
+    const char *name = mj_pool_copy_string(&mj_vm_of(cls)->pool, mj_class_binary_name(cls));
+    return (mj_share){.class_name = name, .site = mj_trace_hold(site)};
 }
 
 mj_block_use mj_block_use_of(const mj_block *block)
@@ -95,11 +107,10 @@ static void add_object(mj_share *share, size_t size)
 static mj_share *share_for(mj_meter *meter, mj_trace *site, const mj_class *cls)
 {
     mj_pool *pool = &mj_vm_of(meter)->pool;
-    uintptr_t key = (MJ_KEY(site) << 32 | cls->name->hash) | (uintptr_t)1 << 32;
+    uintptr_t key = mj_site_key(site, cls);
     size_t position = (size_t)mj_table_get(&meter->positions, key);
     if (!position) {
-        const char *name = mj_pool_copy_string(pool, mj_class_binary_name(cls));
-        MJ_VEC_PUSH(pool, &meter->sites, (mj_share){.class_name = name, .site = mj_trace_hold(site)});
+        MJ_VEC_PUSH(pool, &meter->sites, mj_share_begin(site, cls));
         position = meter->sites.count;
         mj_table_put(pool, &meter->positions, key, (void *)position);
     }
@@ -166,6 +177,8 @@ mj_object_facts mj_object_inspect(mj_vm *vm, mj_ref object)
         .size = mj_object_size(inspected),
         .space = mj_space_of(vm->heap, object),
         .age = (int)(inspected->lock & MJ_AGE_MASK),
+        .hash = inspected->hash,
+        .lock_owner = mj_monitor_owner(inspected),
         .site = tag ? mj_tag_site(vm, tag) : NULL,
     };
 }

@@ -135,7 +135,9 @@ static bool has_bytecode(const mj_method *method)
 static bool is_wanted(mj_method *method)
 {
     if (!has_bytecode(method)) return false;
-    bool is_needed = mj_step_may_enter(&mj_vm_of(method)->observer->step, method) || mark_all(method, NULL);
+    const mj_observer *observer = mj_vm_of(method)->observer;
+    bool is_needed =
+        mj_step_may_enter(&observer->step, method) || mark_all(method, NULL) || observer->escapes;
     return is_needed && (method->marks || !mj_method_is_hidden(method));
 }
 

@@ -27,8 +27,3 @@ bool mj_class_is_jdk(const mj_class *cls)
     const mj_vm *vm = mj_vm_of(cls);
     return cls->loader == vm->boot_loader || cls->loader == vm->platform_loader;
 }
-
-void mj_observe_store(mj_object *holder, size_t offset, mj_ref value)
-{
-    mj_vm_of(holder)->observer->on_store(holder, offset, value);
-}

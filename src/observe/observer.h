@@ -2,7 +2,8 @@
  * its manuals are the public headers: values.h, stacks.h, hooks.h and control.h.
  *
  * 1. Looking takes memory from the pool and from arenas, which Java cannot see, and nothing else.
- * 2. A method has `watches` only while a hook, a step or a planned failure may apply to it.
+ * 2. A method has `watches` only while a hook, a step or a planned failure may apply to it, or while
+ *    escapes are recorded.
  * 3. Nothing here points to a class, method or thread that may have gone, except to compare the pointer. */
 #ifndef MJ_OBSERVE_OBSERVER_H
 #define MJ_OBSERVE_OBSERVER_H
@@ -37,6 +38,8 @@ typedef struct mj_stepping {
     uint64_t result_at;
 } mj_stepping;
 
+typedef struct mj_escapes mj_escapes;
+
 typedef struct mj_observer {
     mj_text text; /* the latest that was returned to the host */
 
@@ -59,8 +62,7 @@ typedef struct mj_observer {
     MJ_VEC(mj_errand *) idle_errands;
     uint32_t open_errands;
 
-    /* Hears of each store through the barrier while vm->stores_watched. */
-    void (*on_store)(mj_object *holder, size_t offset, mj_ref value);
+    mj_escapes *escapes; /* NULL unless they are recorded */
 } mj_observer;
 
 /* The text that is returned to the host, emptied. */

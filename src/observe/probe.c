@@ -9,6 +9,7 @@
 #include "core/event.h"
 #include "core/throw.h"
 #include "interp/frames.h"
+#include "observe/escapes.h"
 #include "observe/marks.h"
 
 static uint8_t marks_at(const mj_observer *observer, mj_method *method, uint32_t pc)
@@ -137,12 +138,14 @@ bool mj_observe_probe(mj_thread *t)
     uint8_t marks = marks_at(observer, frame->method, pc);
     t->watch.is_entering = pc == 0 && t->watch.restarting != frame;
     t->watch.restarting = marks & MJ_MARK_RESTART ? frame : NULL;
-    if ((!marks && observer->step.kind == MJ_STEP_NONE) || t->is_exempt) return true;
-    return raise_events(t, pc);
+    if ((marks || observer->step.kind != MJ_STEP_NONE) && !t->is_exempt && !raise_events(t, pc)) return false;
+    if (observer->escapes) mj_escapes_probe(t, pc);
+    return true;
 }
 
 void mj_observe_unwind(mj_thread *t)
 {
+    if (t->vm->observer->escapes) mj_escapes_leave(t, t->exception);
     if (!mj_is_watched(t->vm, MJ_EVENT_EXIT) || t->is_exempt) return;
     MJ_SCOPE(t);
     mj_handle exception = mj_handle_new(t, mj_exception_take(t));

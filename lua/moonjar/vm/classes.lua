@@ -104,6 +104,13 @@ function Vm:class(name, loader)
   return machine:known_class(name, loader) or load(self, name, loader)
 end
 
+---How far a class has got. Asking does not link or initialise it.
+---@param class moonjar.Class
+---@return "loaded"|"linked"|"initialising"|"initialised"|"erroneous"
+function Vm:state(class)
+  return self:open_machine():class_state(self:class(class))
+end
+
 ---The class loaders that are alive and have been used, oldest first. The boot loader has no object.
 ---@return moonjar.Handle[]
 function Vm:loaders()

@@ -12,6 +12,7 @@ local MOST_HOLDERS = 12
 ---@field census? moonjar.Census the latest
 ---@field verdict? moonjar.Verdict as of the first shortage
 ---@field wants_verdict boolean
+---@field records_escapes? boolean
 local Vm = {}
 
 ---A census is kept while the VM stands still, so that many questions share one.
@@ -119,6 +120,8 @@ end
 ---@field size integer
 ---@field space "eden"|"from"|"old"
 ---@field age integer the minor collections that it has survived
+---@field hash? integer its identity hash, once Java has asked for it
+---@field locked_by? string the thread that holds its monitor
 ---@field layout { name: string, type: string?, offset: integer, size: integer }[] every byte, in order
 ---@field site? moonjar.SiteFrame[] where it was allocated, if that was recorded
 
@@ -142,6 +145,16 @@ function Vm:inspect(object)
   pad(facts.size, facts.class == "java.lang.Class" and "(statics)" or "(padding)")
   facts.layout = layout
   return facts
+end
+
+---For each line that allocates, how far its objects have got and who locked them. `tostring` prints it.
+---@return moonjar.Escape[] rows biggest first
+function Vm:escapes()
+  local machine = self:open_machine()
+  if not self.records_escapes then
+    caller.raise "escapes: objects must be followed from their birth; give moonjar.new the option escapes = true"
+  end
+  return require "moonjar.memory.escapes".report(machine)
 end
 
 ---@class moonjar.Block
@@ -219,6 +232,8 @@ local part = { methods = Vm }
 
 function part.attach(vm, options)
   vm:open_machine():record_sites(options.sites or "sampled")
+  vm.records_escapes = options.escapes
+  if options.escapes then vm.machine:record_escapes() end
   vm.wants_verdict = options.verdict ~= false
   if not vm.wants_verdict then return end
   -- The evidence goes as the error unwinds the stack, so the verdict cannot wait until it is asked for.
