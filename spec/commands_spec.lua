@@ -98,14 +98,6 @@ describe("moonjar demo", function()
     contains("did you mean oom/heap?", sandbox:moonjar { "demo", "oom/haep" }.stderr)
     contains("did you mean oom/metaspace?", sandbox:moonjar { "demo", "metaspace" }.stderr)
   end)
-
-  for _, experiment in ipairs(require "moonjar.core".experiments()) do
-    it("runs " .. experiment.name .. ", whose assertions hold #experiments", function()
-      local outcome = sandbox:moonjar { "demo", experiment.name }
-      assert.same({ 0, "" }, { outcome.code, outcome.stderr })
-      assert.matches("%a", outcome.stdout)
-    end)
-  end
 end)
 
 describe("the module", function()

@@ -49,9 +49,9 @@ print(result.verdict)
 
 print(([[
 
-Netty made %d buffer objects, and %d are alive. The collector took those small objects, but
-the pool still counts their memory as lent, and it is the pool that holds the chunks. So no heap dump
-shows the culprit. Look for a path with no release(), or use -Dio.netty.leakDetection.level=paranoid.
+Of the %d small ByteBuf objects that Netty made, the collector has left %d. But the pool still counts
+the lost ones' memory as lent, and it is the pool that holds the chunks. So no heap dump shows the
+culprit. Look for a path with no release(), or use -Dio.netty.leakDetection.level=paranoid.
 
 The control releases on every path, and uses one chunk again and again:
 ]]):format(leaky.made, leaky.alive))

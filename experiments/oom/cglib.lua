@@ -20,6 +20,8 @@ local java = [[
         enhancer.setSuperclass(Service.class);
         enhancer.setUseCache(args[0].equals("cache"));
         enhancer.setCallback(passOn);
+        // Only for speed: by default, each class tries all the names before it.
+        enhancer.setNamingPolicy((name, source, key, taken) -> name.concat("$$Proxy").concat(Integer.toString(made)));
         enhancer.create();
       }
     }
