@@ -239,3 +239,33 @@ describe("a recorded run", function()
     assert.same({ before, -4, 48 }, { state(vm), item.rank, vm.stop.frame.line })
   end)
 end)
+
+describe("the prompt", function()
+  it("goes back by its commands, prints nothing twice, and saves a script that ends at the same moment", function()
+    local sandbox <close> = Sandbox.new()
+    local outcome = sandbox:moonjar { "debug", "-cp", moonjar.compile(JAVA), "Walk", stdin = table.concat({
+      "next", "checkpoint", "break Walk:18", "continue", "watch Walk.total", "reverse-continue", "reverse-step 2",
+      "birth walk", "rewind", "rewind 9", "delete 2", "continue", "save again.lua",
+    }, "\n") }
+    for _, part in ipairs {
+      "Checkpoint 1.", "Walk.total goes from 6 to 12", "Allocated Walk", "Back at Walk.main(Walk.java:13)",
+    } do
+      text.contains(part, outcome.stdout)
+    end
+    assert.equal(1, select(2, outcome.stdout:gsub("\n0\n2\n6\n12\n", "")))
+    assert.equal("there is no checkpoint 9; checkpoint makes one\n", outcome.stderr)
+    text.contains(utils.readfile(sandbox:path "again.lua"):match "with the (fingerprint %x+)", sandbox:moonjar { "again.lua" }.stdout)
+  end)
+
+  it("opens a sweep's failure at the request that fails", function()
+    local sandbox <close> = Sandbox.new { ["a.lua"] = [[
+      local vm = require "moonjar".new {}
+      local list = vm:call("java.util.ArrayList", "new")
+      local function check() assert(vm:call(list, "size") == 1, "it was not added") end
+      vm:sweep { run = function() vm:call(list, "add", 1) end, check = check }.failures[1]:open()]] }
+    local outcome = sandbox:moonjar { "a.lua", stdin = "backtrace\n" }
+    for _, part in ipairs { "Out of heap", "java.util.ArrayList.grow", "The trial failed: a.lua:3: it was not added" } do
+      text.contains(part, outcome.stdout)
+    end
+  end)
+end)

@@ -23,6 +23,9 @@ void mj_visit_births(mj_vm *vm, void (*visit)(mj_ref object, uint64_t id, void *
 /* Fails, naming it, if the VM holds something that two processes cannot each have, such as a socket. */
 bool mj_can_fork(mj_vm *vm, mj_error *error);
 
+/* Gathers the VM's memory into huge pages, which makes each of many forks quicker. */
+void mj_prepare_to_fork(mj_vm *vm);
+
 /* Called in a child just after fork. From then on its VMs have their own place in each open file, and change
  * only private copies of files. Those go in `scratch`, which must not exist, and is made when first needed.
  */

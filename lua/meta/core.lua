@@ -158,6 +158,8 @@ function Machine:requests_left(area) end
 ---@return string? err
 function Machine:can_fork() end
 
+function Machine:prepare_to_fork() end
+
 ---A forked process.
 ---@class moonjar.Child
 local Child = {}

@@ -95,6 +95,12 @@ static int machine_can_fork(lua_State *L)
     return push_outcome(L, mj_can_fork(mj_lua_check_vm(L, 1), &error), &error);
 }
 
+static int machine_prepare_to_fork(lua_State *L)
+{
+    mj_prepare_to_fork(mj_lua_check_vm(L, 1));
+    return 0;
+}
+
 static int machine_pause_at(lua_State *L)
 {
     mj_pause_at(mj_lua_check_vm(L, 1), lua_isnoneornil(L, 2) ? MJ_NEVER : (uint64_t)luaL_checkinteger(L, 2));
@@ -131,6 +137,7 @@ void mj_lua_open_checkpoint(lua_State *L)
         {"restore", machine_restore},
         {"checkpoint_bytes", machine_checkpoint_bytes},
         {"can_fork", machine_can_fork},
+        {"prepare_to_fork", machine_prepare_to_fork},
         {"pause_at", machine_pause_at},
         {"moment", machine_moment},
         {"changes", machine_changes},

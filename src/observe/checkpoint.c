@@ -161,9 +161,15 @@ static void restore_range(mj_vm *vm, const void *context)
     uint64_t changes = vm->changes, hooks_made = vm->observer->hooks_made;
     mj_pool_abandon(&vm->pool);
     mj_fibers_abandon(vm, &vm->scheduler->stacks);
-    mj_pages_release(vm, MJ_RANGE_SIZE);
-    for (size_t i = 0; i < checkpoint->count; i++)
-        memcpy(checkpoint->pages[i]->address, checkpoint->pages[i]->bytes, MJ_PAGE);
+    /* A page that is about to be overwritten is kept, since a fault costs more than the copy. */
+    char *restored = (char *)vm;
+    for (size_t i = 0; i < checkpoint->count; i++) {
+        const page *next = checkpoint->pages[i];
+        if (next->address > restored) mj_pages_release(restored, (size_t)(next->address - restored));
+        memcpy(next->address, next->bytes, MJ_PAGE);
+        restored = next->address + MJ_PAGE;
+    }
+    mj_pages_release(restored, (size_t)(mj_range_at(vm, MJ_RANGE_SIZE) - restored));
     vm->changes = changes + 1;
     vm->observer->hooks_made = hooks_made;
     vm->heap->tags.indexed = 0;
@@ -183,6 +189,19 @@ bool mj_checkpoint_restore(mj_vm *vm, const mj_checkpoint *checkpoint, mj_error 
     mj_hooks_clear(vm);
     mj_pause_at(vm, MJ_NEVER);
     return true;
+}
+
+/* ---- Forking ---- */
+
+void mj_prepare_to_fork(mj_vm *vm)
+{
+    enum { COLLAPSE = 25 }; /* MADV_COLLAPSE, which a kernel before 6.1 refuses harmlessly */
+    const mj_space *spaces[] = {&vm->heap->old, &vm->heap->eden, &vm->heap->from, &vm->heap->to};
+    for (size_t i = 0; i < MJ_COUNT(spaces); i++) {
+        size_t size = (size_t)(MJ_MAX(spaces[i]->top, spaces[i]->touched) - spaces[i]->start);
+        madvise(spaces[i]->start, mj_align_down(size, MJ_HUGE_PAGE), COLLAPSE);
+    }
+    madvise(vm->pool.start, mj_align_down((size_t)(vm->pool.top - vm->pool.start), MJ_HUGE_PAGE), COLLAPSE);
 }
 
 /* ---- Finding the same things again ---- */

@@ -12,7 +12,8 @@ local snapshots = require "moonjar.explore.snapshot"
 local DEFAULT_MEMORY = 512 * 1024 * 1024
 local MOST_SNAPSHOTS = 100 -- as each keeps the VM's descriptors open
 local STRIDE = 400000 -- ticks between looks at the clock
-local LEAST_INTERVAL, INTERVAL_PER_COST = 0.02, 4 -- seconds between checkpoints, and for each second that one takes
+local LEAST_INTERVAL, INTERVAL_PER_COST = 0.02, 3 -- seconds between checkpoints, and for each second that one takes
+local COST_GROWTH = 1.2
 
 ---@class moonjar.Era
 ---@field [integer] moonjar.Snapshot in order; the first is where it begins
@@ -25,6 +26,7 @@ local LEAST_INTERVAL, INTERVAL_PER_COST = 0.02, 4 -- seconds between checkpoints
 ---@field eras moonjar.Era[] oldest first
 ---@field changes integer the machine's count, as of the present era
 ---@field due number when the next checkpoint is, on os.clock
+---@field cost number the seconds that one takes
 ---@field barrier? string why the record does not reach further back
 ---@field was_refused? boolean whether the last checkpoint was, so that the next can wait until it is due
 ---@field on_pause function
@@ -94,7 +96,9 @@ function History:add(era)
   while index > 0 and era[index].moment.ticks > ticks do index = index - 1 end
   local earlier = self.eras[#self.eras]
   local snapshot, problem = snapshots.take(self.vm, era[index] or earlier and earlier[#earlier])
-  self.due = os.clock() + math.max(LEAST_INTERVAL, INTERVAL_PER_COST * (os.clock() - start))
+  -- One that is slow by chance must not leave a long gap, so the estimate rises only by degrees.
+  self.cost = math.min(os.clock() - start, self.cost * COST_GROWTH + 0.001)
+  self.due = os.clock() + math.max(LEAST_INTERVAL, INTERVAL_PER_COST * self.cost)
   self.was_refused = not snapshot
   if snapshot then table.insert(era, index + 1, snapshot) elseif #era == 0 then self.barrier = problem end
   return snapshot ~= nil
@@ -150,7 +154,7 @@ function History.start(vm, memory)
   end
   local machine = vm:open_machine()
   if not vm.plan.config.fixed_world then caller.raise "a run on the real clock cannot be recorded" end
-  local self = setmetatable({ vm = vm, machine = machine, memory = memory or DEFAULT_MEMORY, eras = {}, due = 0 }, History)
+  local self = setmetatable({ vm = vm, machine = machine, memory = memory or DEFAULT_MEMORY, eras = {}, due = 0, cost = 0 }, History)
   function self.on_pause()
     local era = self:present()
     if era and os.clock() >= self.due then

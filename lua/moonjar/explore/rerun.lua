@@ -12,7 +12,7 @@ local MOST_REMEMBERED = 64 * 1024 * 1024 -- bytes of output; an older write is t
 
 ---@class moonjar.Rerun
 ---@field vm moonjar.Vm
----@field writes integer that have left the VM, up to this moment of the run
+---@field writes integer up to this moment of the run
 ---@field written table<integer, string> each of them, and those that came later before the run went back
 ---@field oldest integer the first that is remembered
 ---@field newest integer
@@ -83,15 +83,9 @@ end
 ---@param vm moonjar.Vm
 ---@return moonjar.Rerun
 function Rerun.of(vm)
-  if vm.rerun then return vm.rerun end
-  local rerun = setmetatable({ vm = vm, writes = 0, written = {}, oldest = 1, newest = 0, bytes = 0, inputs = 0, given = {} }, Rerun)
-  for stream, write in pairs(vm.writers) do
-    if not vm.captures[stream] then
-      vm.writers[stream] = function(data) if not rerun:is_repeat(data) then write(data) end end
-    end
-  end
-  vm.rerun = rerun
-  return rerun
+  vm.rerun = vm.rerun
+    or setmetatable({ vm = vm, writes = 0, written = {}, oldest = 1, newest = 0, bytes = 0, inputs = 0, given = {} }, Rerun)
+  return vm.rerun
 end
 
 return Rerun

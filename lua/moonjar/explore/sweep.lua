@@ -181,6 +181,7 @@ function M.run(vm, given)
   local function trial(number) return try(vm, sweep, number) end
 
   local wrong = {}
+  vm:open_machine():prepare_to_fork()
   for done = 1, count do
     while request <= last and pool:has_room() do
       pool:start(request, trial)

@@ -60,7 +60,7 @@ function Trip:next_event()
   local kind = event.event
   vm.event = event
   if kind == "output" then
-    vm.writers[event.stream](event.data)
+    vm:write_output(event)
   elseif kind == "oom" then
     vm.shortage, vm.verdict = self.known.shortage, self.known.verdict
   elseif kind == "uncaught" and event.thread_id == MAIN_THREAD then
@@ -166,6 +166,7 @@ function Trip:__close()
   if not self.era or not self.vm.machine then return end
   self:go(self.eras[#self.eras], self.origin)
   local stop = self.known.stop or {}
+  self.vm.event = self.known.event
   self:arrive { reason = stop.reason, hook = stop.hook, result = stop.result }
 end
 

@@ -80,6 +80,9 @@ local EVENTS = {
   idle = function() return "Every thread waits" end,
 }
 
+-- The stops that only going back reaches.
+local ARRIVALS = { rewind = "Back", start = "The record starts", pinned = "About to be stored" }
+
 local ADVICE = {
   oom = "Nothing has been thrown yet. explain says where the memory went; after a higher limit, continue tries again.",
   input = "input TEXT gives it a line, and input -end ends its input.",
@@ -110,6 +113,7 @@ end
 ---@param e moonjar.Event
 ---@return string? heading
 local function explain(repl, stop, e)
+  if ARRIVALS[stop.reason] then return ARRIVALS[stop.reason] .. (stop.message and (" (%s)"):format(stop.message) or "") end
   local point = points.of_hook(repl, stop.hook)
   local what = EVENTS[e.event] and EVENTS[e.event](e, repl) or stop.reason == "event" and "Event " .. e.event or nil
   if point and point.id == "uncaught" then return "Uncaught " .. event_value(repl, "object") end
@@ -130,7 +134,7 @@ local function show_stop(repl, stop, e)
   elseif frame and method ~= repl.method then
     repl:say("%s%s", M.place(frame), thread)
   end
-  local level = frame and EVENTS[e.event] and find_own_frame(repl) or 0
+  local level = frame and (EVENTS[e.event] or ARRIVALS[stop.reason]) and find_own_frame(repl) or 0
   if level > 0 then
     repl:select(level)
     M.show_frame(repl)
@@ -158,7 +162,10 @@ end
 ---@param repl moonjar.Repl
 function M.report(repl)
   local vm = repl.scope:vm()
-  if vm and vm ~= repl.adopted then M.adopt(repl, vm) end
+  if vm and vm ~= repl.adopted then
+    M.adopt(repl, vm)
+    if vm.booted and vm.plan.config.fixed_world then repl:perform "vm:record()" end
+  end
   local e = vm and vm.event
   if not vm or not e or e == repl.shown or not vm.program then return end
   repl.shown, repl.listing = e, nil

@@ -59,11 +59,7 @@ end
 
 ---From now on, also writes the output that is being captured to the process's own streams.
 function Vm:echo()
-  if self.echoes then return end
   self.echoes = true
-  self:listen("output", function(event)
-    if self.captures[event.stream] then io[event.stream]:write(event.data):flush() end
-  end)
 end
 
 ---Opens the prompt where the VM is stopped, and returns when the user leaves it.

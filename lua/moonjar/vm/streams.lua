@@ -90,8 +90,17 @@ function Vm:input(text)
   machine:input(text)
 end
 
+---Passes on what the program wrote. After going back it is captured again, but does not leave the VM again.
+---@param event moonjar.Event
+function Vm:write_output(event)
+  local is_captured, is_new = self.captures[event.stream], not (self.rerun and self.rerun:is_repeat(event.data))
+  if is_captured or is_new then self.writers[event.stream](event.data) end
+  if is_captured and is_new and self.echoes then io[event.stream]:write(event.data):flush() end
+end
+
 ---Captures from now on the output that was leaving the VM.
 function Vm:capture_streams()
+  self.echoes = false
   for stream in pairs(self.writers) do
     if not self.captures[stream] then self.writers[stream] = capture(self, stream) end
   end
@@ -108,7 +117,7 @@ local part = { methods = Vm }
 function part.attach(vm, options)
   vm.captures = {}
   vm.writers = { stdout = writer(vm, "stdout", options.stdout), stderr = writer(vm, "stderr", options.stderr) }
-  vm:listen("output", function(event) vm.writers[event.stream](event.data) end)
+  vm:listen("output", function(event) vm:write_output(event) end)
 
   local read = options.stdin and reader(vm, options.stdin)
   vm:listen("input", function()

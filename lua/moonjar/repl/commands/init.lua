@@ -18,7 +18,7 @@ local M = {}
 ---@field title string
 ---@field [integer] moonjar.ReplCommand
 
-local GROUPS = { "running", "stopping", "stack", "seeing", "memory", "session" }
+local GROUPS = { "running", "stopping", "stack", "seeing", "memory", "time", "session" }
 
 ---@type moonjar.ReplGroup
 local added = { title = "Your own" }
