@@ -244,7 +244,7 @@ describe("the prompt", function()
   it("goes back by its commands, prints nothing twice, and saves a script that ends at the same moment", function()
     local sandbox <close> = Sandbox.new()
     local outcome = sandbox:moonjar { "debug", "-cp", moonjar.compile(JAVA), "Walk", stdin = table.concat({
-      "next", "checkpoint", "break Walk:18", "continue", "watch Walk.total", "reverse-continue", "reverse-step 2",
+      "next", "checkpoint", "break Walk:18", "continue", "watch Walk.total", "reverse-continue", "reverse-step",
       "birth walk", "rewind", "rewind 9", "delete 2", "continue", "save again.lua",
     }, "\n") }
     for _, part in ipairs {
@@ -264,7 +264,7 @@ describe("the prompt", function()
       local function check() assert(vm:call(list, "size") == 1, "it was not added") end
       vm:sweep { run = function() vm:call(list, "add", 1) end, check = check }.failures[1]:open()]] }
     local outcome = sandbox:moonjar { "a.lua", stdin = "backtrace\n" }
-    for _, part in ipairs { "Out of heap", "java.util.ArrayList.grow", "The trial failed: a.lua:3: it was not added" } do
+    for _, part in ipairs { "Request 1 is about to fail", "java.util.ArrayList.grow", "The trial failed: a.lua:3: it was not added" } do
       text.contains(part, outcome.stdout)
     end
   end)

@@ -124,7 +124,11 @@ local function failure_type(vm, sweep)
       caller.raise "the VM has run or changed since the sweep, so its failures cannot be opened"
     end
     local pool <close> = jobs.pool { jobs = 1, interactive = true }
-    pool:start(true, function() return try(vm, sweep, failure.requests[1], function() vm:repl() end) end)
+    local function prompt()
+      print(("Request %d is about to fail. When you leave the prompt, the trial goes on."):format(failure.requests[1]))
+      vm:repl()
+    end
+    pool:start(true, function() return try(vm, sweep, failure.requests[1], prompt) end)
     local message = jobs.values(select(2, pool:wait()), "the trial")
     print(message and "The trial failed: " .. message or "The trial passed.")
   end

@@ -8,6 +8,7 @@ local dir = require "pl.dir"
 local jobs = require "moonjar.explore.jobs"
 local json = require "dkjson"
 local path = require "pl.path"
+local project = require "moonjar.project"
 local setup = require "moonjar.setup"
 local utils = require "pl.utils"
 local Vm = require "moonjar.vm"
@@ -138,7 +139,7 @@ end
 
 ---@param folders string[] where the script's own files are
 function Tape:record(folders)
-  local plan, compile = setup.plan, setup.compile
+  local plan, compile, find_classpath = setup.plan, setup.compile, project.classpath
   core.keep_inputs(self.root .. "/files")
   self:keep_lua_inputs(folders)
   self:note_runs "runs"
@@ -160,6 +161,11 @@ function Tape:record(folders)
     self:keep(folder)
     self:write(("plans/%s.json"):format(self:next_name()), json.encode { classes = folder } --[[@as string]])
     return folder
+  end
+  project.classpath = function(folder)
+    local classpath, problem = find_classpath(folder)
+    self:write(("plans/%s.json"):format(self:next_name()), json.encode { classpath = classpath } --[[@as string]])
+    return classpath, problem
   end
 end
 
@@ -197,6 +203,10 @@ function Tape:play(java_home)
   setup.compile = function(options)
     local noted = self:read(("plans/%s.json"):format(self:next_name()))
     return noted and noted.classes and files .. noted.classes or compile(options)
+  end
+  project.classpath = function()
+    local noted = self:read(("plans/%s.json"):format(self:next_name())) or {}
+    return noted.classpath, "the pack has no class path for this project"
   end
 end
 
