@@ -1,4 +1,6 @@
 local assert = require "moonjar.assert"
+local format_entry = require "moonjar.vm.throwable".format_entry
+local List = require "pl.List"
 local moonjar = require "moonjar"
 local paths = require "spec.support.paths"
 local process = require "spec.support.process"
@@ -8,6 +10,8 @@ local utils = require "pl.utils"
 
 local JAVA = [[
   import java.io.*;
+  import java.lang.reflect.Proxy;
+  import java.net.*;
   import java.nio.*;
   import java.nio.file.*;
   import java.util.*;
@@ -28,7 +32,7 @@ local JAVA = [[
       Files.delete(Path.of("doomed"));
     }
     static String real(String name) throws Exception { return Path.of(name).toRealPath().toString(); }
-    static Object listen() throws Exception { return new java.net.ServerSocket(0, 1, java.net.InetAddress.getLoopbackAddress()); }
+    static Object listen() throws Exception { return new ServerSocket(0, 1, InetAddress.getLoopbackAddress()); }
     static Process start() throws Exception { return new ProcessBuilder("cat").start(); }
   }
 
@@ -42,7 +46,7 @@ local JAVA = [[
         case "direct":
         case "native": return ByteBuffer.allocateDirect(100);
         case "threads": Thread thread = new Thread(); thread.start(); thread.join(); return thread;
-        case "metaspace": return java.lang.reflect.Proxy.newProxyInstance(new ClassLoader() {}, new Class<?>[0], (a, b, c) -> null);
+        case "metaspace": return Proxy.newProxyInstance(new ClassLoader() {}, new Class<?>[0], (a, b, c) -> null);
         default: return area.length();
       }
     }
@@ -104,7 +108,9 @@ describe("vm:branch", function()
     disk "open"
     disk("write", "1")
     for _ = 1, 2 do
-      assert.same({ 97, "12", "through the link", "kept", "data link log new target", "/moonjar/work/new/deep", "123", "12" }, {
+      assert.same({
+        97, "12", "through the link", "kept", "data link log new target", "/moonjar/work/new/deep", "123", "12",
+      }, {
         vm:branch(function()
           disk("write", "2")
           disk "rearrange"
@@ -170,7 +176,7 @@ describe("vm:sweep", function()
       assert.is_true(result.trials >= 3)
       local failure = result.failures[1]
       text.contains("unbalanced", failure.message)
-      text.contains("Bank.pay(Disk.java:43)", require "pl.List"(failure.stack):map(require "moonjar.vm.throwable".format_entry):concat())
+      text.contains("Bank.pay(Disk.java:45)", List(failure.stack):map(format_entry):concat())
       assert.equal(10, vm:statics("Bank").balance)
     end)
   end
@@ -201,8 +207,9 @@ describe("vm:sweep", function()
     local failures = vm:sweep { run = run, check = function() vm:call("Bank", "take") end }.failures
     assert.equal(1, #failures)
     text.contains("deadlock", failures[1].message)
-    failures = vm:sweep { run = function() if not pcall(vm.call, vm, "Bank", "make", "heap") then os.exit(9) end end }.failures
-    assert.same({ "the trial exited with code 9", "make" }, { failures[#failures].message, failures[#failures].stack[1].method })
+    local function crash() return pcall(vm.call, vm, "Bank", "make", "heap") or os.exit(9) end
+    local last = table.remove(vm:sweep { run = crash }.failures)
+    assert.same({ "the trial exited with code 9", "make" }, { last.message, last.stack[1].method })
   end)
 
   it("runs to the end over an H2 insert", function()

@@ -9,8 +9,8 @@ local utils = require "pl.utils"
 local SCRIPT = [[
   local lines = io.lines("lines.txt")
   local vm <close> = require "moonjar".new {
-    java = "App.java", classpath = { "lib/tool.jar", "/usr/share/java/guava.jar" }, heap = require "sizes".heap, seed = 7,
-    stdin = lines,
+    java = "App.java", classpath = { "lib/tool.jar", "/usr/share/java/guava.jar" }, heap = require "sizes".heap,
+    seed = 7, stdin = lines,
   }
   local result = vm:run("App", ...)
   io.write(result.stdout, result.stderr)
@@ -66,13 +66,15 @@ describe("a pack", function()
 
   ---Writes a zip of some files, with a manifest that lists them.
   local function forge(files, changes)
-    local manifest = { format = 1, versions = {}, script = "/a.lua", cwd = "/", args = {}, exit_code = 0, files = {}, folders = {} }
+    local manifest = require "pl.tablex".union({
+      format = 1, versions = {}, script = "/a.lua", cwd = "/", args = {}, exit_code = 0, files = {}, folders = {},
+    }, changes or {})
     local archive <close> = assert(core.open_zip(away:path "run.zip", "w"))
     for name, content in pairs(files) do
       table.insert(manifest.files, { name = name, size = #content, hash = core.hash(content) })
       archive:add(name, home:write(core.hash(name), content))
     end
-    archive:add("moonjar-pack.json", home:write("manifest", json.encode(require "pl.tablex".union(manifest, changes or {}))))
+    archive:add("moonjar-pack.json", home:write("manifest", json.encode(manifest)))
     assert(archive:save())
   end
 
@@ -97,7 +99,7 @@ describe("a pack", function()
     text.contains("took in real entropy", pack("entropy").stderr)
     local replayed = replay()
     assert.equal(1, replayed.code)
-    for _, part in ipairs { "VM 1: fingerprint was", "VM 1: line 3 of stdout was", "real entropy, which a pack cannot hold" } do
+    for _, part in ipairs { "VM 1: fingerprint was", "VM 1: line 3 of stdout was", "took in real entropy" } do
       text.contains(part, replayed.stderr)
     end
   end)

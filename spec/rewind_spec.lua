@@ -34,7 +34,7 @@ local JAVA = [[
         int base = round * 1000;
         pool.submit(() -> { for (int i = 0; i < 1000; i++) map.put(base + i, new byte[100]); });
         for (int i = 0; i < 20_000; i++) new StringBuilder().append(i);
-        if (round % 8 == 0) { Thread extra = new Thread(null, null, "", 200_000L * round); extra.start(); extra.join(); }
+        if (round % 8 == 0) { Thread extra = new Thread(null, null, "", 99_000L * round); extra.start(); extra.join(); }
       }
       pool.shutdown();
     }
@@ -254,7 +254,8 @@ describe("the prompt", function()
     end
     assert.equal(1, select(2, outcome.stdout:gsub("\n0\n2\n6\n12\n", "")))
     assert.equal("there is no checkpoint 9; checkpoint makes one\n", outcome.stderr)
-    text.contains(utils.readfile(sandbox:path "again.lua"):match "with the (fingerprint %x+)", sandbox:moonjar { "again.lua" }.stdout)
+    local fingerprint = utils.readfile(sandbox:path "again.lua"):match "with the (fingerprint %x+)"
+    text.contains(fingerprint, sandbox:moonjar { "again.lua" }.stdout)
   end)
 
   it("opens a sweep's failure at the request that fails", function()
@@ -264,7 +265,7 @@ describe("the prompt", function()
       local function check() assert(vm:call(list, "size") == 1, "it was not added") end
       vm:sweep { run = function() vm:call(list, "add", 1) end, check = check }.failures[1]:open()]] }
     local outcome = sandbox:moonjar { "a.lua", stdin = "backtrace\n" }
-    for _, part in ipairs { "Request 1 is about to fail", "java.util.ArrayList.grow", "The trial failed: a.lua:3: it was not added" } do
+    for _, part in ipairs { "Request 1 is about to fail", "ArrayList.grow", "failed: a.lua:3: it was not added" } do
       text.contains(part, outcome.stdout)
     end
   end)

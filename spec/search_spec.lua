@@ -55,7 +55,9 @@ describe("moonjar.min_limit", function()
 
   local function run(area, option, value)
     os.remove(sandbox:path "runs")
-    local vm <close> = moonjar.new { java = JAVA, cwd = sandbox.root, heap = "16m", [option or "pid"] = option and value }
+    local options = { java = JAVA, cwd = sandbox.root, heap = "16m" }
+    if option then options[option] = value end
+    local vm <close> = moonjar.new(options)
     if not option then vm:limit { threads = value } end
     return vm:run("Need", area)
   end
@@ -67,7 +69,8 @@ describe("moonjar.min_limit", function()
     local area, option, step = table.unpack(case, 1, 3)
     it("finds the least limit on " .. area .. ", and its trials write no real file", function()
       os.remove(sandbox:path "runs")
-      local least, peak, result = moonjar.min_limit(area, { java = JAVA, cwd = sandbox.root, heap = "16m" }, "Need", area)
+      local options = { java = JAVA, cwd = sandbox.root, heap = "16m" }
+      local least, peak, result = moonjar.min_limit(area, options, "Need", area)
       assert.is_nil(io.open(sandbox:path "runs"))
       assert.is_true(peak > 0 and peak <= least)
       assert.completes(result)

@@ -11,11 +11,11 @@ local OWNERS = { moonjar = "moonjar", Vm = "vm" }
 -- A vm's other methods are what its parts call one another by.
 local TOPICS = {
   { "Running", "run result input close" },
-  { "Stopping", "start continue step next finish stepi advance break_at on threads repl" },
+  { "Stopping", "start continue step next finish stepi continue_to advance break_at on threads repl" },
   { "Java values", "call test class class_of loaders statics handle value hold release scope constants" },
   { "Limits and collections", "memory limit fail gc tlabs holes" },
   { "Where memory goes", "explain histogram instances why retained dominators inspect blocks measure snapshot dump" },
-  { "Exploring", "branch sweep checkpoint rewind reverse_step reverse_continue birth pinned" },
+  { "Exploring", "branch sweep checkpoint rewind record reverse_step reverse_continue birth pinned" },
 }
 
 -- Types that a script only passes along, or never sees.

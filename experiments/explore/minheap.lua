@@ -27,10 +27,10 @@ local rows, least = {}, {}
 for i, shape in ipairs { "int[]", "ArrayList", "HashSet" } do
   local heap, live = moonjar.min_heap({ java = java }, "Numbers", shape)
   least[shape] = assert(heap, live)
-  rows[i] = { shape = shape, ["least heap"] = moonjar.format_bytes(heap), live = moonjar.format_bytes(live) }
+  rows[i] = { shape = shape, live = moonjar.format_bytes(live), heap = moonjar.format_bytes(least[shape]) }
   assert.is_true(live < heap)
 end
-moonjar.table(rows, { "shape", "live", "least heap" })
+moonjar.table(rows, { "shape", "live", "heap" })
 
 print "\nThe control: the HashSet completes in that heap, and runs out in one that is 2 MB smaller."
 local enough <close> = moonjar.new { java = java, heap = least.HashSet }

@@ -41,7 +41,7 @@ end
 moonjar.table(rows, { "class", "trials", "failures" })
 
 local failure = results.ArrayDeque.failures[1]
-print "\nArrayDeque stores the new element first, and grows its array afterwards. If that fails, the head has met the tail:\n"
+print "\nArrayDeque stores an element first, and grows afterwards. If that fails, its tail has met its head:\n"
 print(failure)
 
 assert.equal("grow", failure.stack[3].method)

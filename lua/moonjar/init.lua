@@ -73,7 +73,7 @@ end
 ---@return integer? seed
 ---@return moonjar.Result? result
 function moonjar.search(given, main, search)
-  return require "moonjar.explore.search".search(given, main, search == nil and {} or search)
+  return require "moonjar.explore.search".search(given, main, search or {})
 end
 
 ---Reads a size.

@@ -38,7 +38,9 @@ function M.main(args, command)
   local runs = tape:runs "runs"
   if not next(runs) then return cli.fail("%s made no VM, so there is nothing to pack", chosen.script) end
   require "pl.dir".makepath(tape.root .. "/files" .. cwd)
-  local manifest = { versions = format.versions(jdk), script = script, cwd = cwd, args = chosen.args, exit_code = exit_code }
+  local manifest = {
+    versions = format.versions(jdk), script = script, cwd = cwd, args = chosen.args, exit_code = exit_code,
+  }
   local written, problem = format.write(target, tape.root, manifest --[[@as moonjar.Manifest]])
   if not written then return cli.fail("cannot write %s: %s", zip, problem) end
 

@@ -14,15 +14,16 @@ local M = {}
 
 local MOST_DIFFERENCES = 20
 
----@param differences pl.List
+---@param differences table a List
 ---@param what string
 ---@param packed any
 ---@param replayed any
 local function compare(differences, what, packed, replayed)
-  if packed ~= replayed then differences:append(("%s was %s, and is now %s"):format(what, show(packed), show(replayed))) end
+  if packed == replayed then return end
+  differences:append(("%s was %s, and is now %s"):format(what, show(packed), show(replayed)))
 end
 
----@param differences pl.List
+---@param differences table a List
 ---@param name string
 ---@param packed? moonjar.RunNote
 ---@param replayed? moonjar.RunNote
@@ -50,7 +51,7 @@ end
 ---@param command moonjar.Command
 ---@return integer exit_code
 function M.main(args, command)
-  local parser = argparse("moonjar replay", command.summary .. ". It runs the pack's code, so trust it as you would a script.")
+  local parser = argparse("moonjar replay", command.summary .. ". Trust a pack as you would a script.")
   parser:argument("pack", "A file that moonjar pack wrote.")
   local zip = parser:parse(args).pack
   local jdk, no_jdk = jdks.find()

@@ -33,7 +33,7 @@ local COST_GROWTH = 1.2
 local History = {}
 History.__index = History
 
----Forgets the oldest snapshots of an era, or the whole of it.
+---Forgets some snapshots of an era, by default all.
 ---@param era moonjar.Era
 ---@param from? integer the first to go
 ---@param to? integer
@@ -154,7 +154,9 @@ function History.start(vm, memory)
   end
   local machine = vm:open_machine()
   if not vm.plan.config.fixed_world then caller.raise "a run on the real clock cannot be recorded" end
-  local self = setmetatable({ vm = vm, machine = machine, memory = memory or DEFAULT_MEMORY, eras = {}, due = 0, cost = 0 }, History)
+  local self = setmetatable({
+    vm = vm, machine = machine, memory = memory or DEFAULT_MEMORY, eras = {}, due = 0, cost = 0,
+  }, History)
   function self.on_pause()
     local era = self:present()
     if era and os.clock() >= self.due then

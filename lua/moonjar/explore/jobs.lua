@@ -52,7 +52,7 @@ end
 
 ---What came of a job: its values, or what it raised, or else what ended its process.
 ---@class moonjar.Reply
----@field values? any[] with the count in `n`
+---@field values? table a list, with the count in `n`
 ---@field error? any
 ---@field crash? string
 

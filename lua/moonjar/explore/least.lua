@@ -38,7 +38,7 @@ local LIMITS = {
 ---@field area moonjar.Area
 ---@field limit moonjar.Limit
 ---@field options moonjar.Options
----@field program any[] the main class and its arguments, with the count in `n`
+---@field program table the main class and its arguments, with the count in `n`
 
 ---Runs the program, in a job. The first shortage settles the matter, so the job ends there.
 ---@param quest moonjar.Quest
@@ -88,7 +88,7 @@ end
 ---@param known table<integer, boolean>
 ---@param next_for fun(known: table<integer, boolean>): integer?
 ---@param count integer
----@return pl.List
+---@return table list
 local function foresee(known, next_for, count)
   local wanted, worlds = List(), { known }
   for _, world in ipairs(worlds) do

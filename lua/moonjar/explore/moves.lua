@@ -161,7 +161,7 @@ local function find_last_stop(trip, era, snapshot, finish)
   trip:run_to(finish, function(moment, event, first_hook, other_hooks)
     for _, number in ipairs { first_hook, table.unpack(other_hooks or {}) } do
       local wanted = added[number] and added[number].passes(event) and vm:run_hook(added[number].hook.number, event)
-      if trip.machine:changes() ~= changes then caller.raise "a handler changed the VM, so it cannot be called again" end
+      if trip.machine:changes() ~= changes then caller.raise "a handler changes the VM, so it cannot run again" end
       if wanted then last, stop = moment, wanted end
     end
   end)

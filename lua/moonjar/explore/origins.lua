@@ -93,6 +93,9 @@ end
 
 -- ---- Stores ----
 
+-- How well a store explains a holding, from worst to best.
+local NONE, ALIKE, MOVED, HANDED_TO_ALIKE, CERTAIN = 0, 1, 2, 3, 4
+
 ---What holds an object now.
 ---@class moonjar.Holding
 ---@field link moonjar.Step the last reference on the way to it
@@ -134,17 +137,17 @@ end
 ---@param holding moonjar.Holding
 ---@param object moonjar.Handle
 ---@param event moonjar.Event
----@return integer rank 0 if not at all
+---@return integer rank
 local function rank(machine, holding, object, event)
   local link, _, called = holding.link, own_frame(event.frame)
   local is_same_field = event.field == (link.kind ~= "element" and link.name or nil)
-  local is_holder = is_same_field
-    and (event.object and machine:id_of(event.object) == holding.holder or link.kind == "static" and event.class == link.holder)
-  if not called then return is_holder and 4 or is_same_field and 1 or 0 end
+  local is_same_static = link.kind == "static" and event.class == link.holder
+  local is_holder = is_same_field and (is_same_static or event.object and machine:id_of(event.object) == holding.holder)
+  if not called then return is_holder and CERTAIN or is_same_field and ALIKE or NONE end
   local receiver = called.variables[1] and machine:get_local(called, 0)
   local is_around = is_holder or core.is_handle(receiver) and holding.around[machine:id_of(receiver)]
-  if not has_local(machine, called, object) then return is_around and 2 or 0 end
-  return is_around and 4 or is_same_field and 3 or 0
+  if not has_local(machine, called, object) then return is_around and MOVED or NONE end
+  return is_around and CERTAIN or is_same_field and HANDED_TO_ALIKE or NONE
 end
 
 ---@param vm moonjar.Vm
@@ -153,7 +156,7 @@ end
 function M.pinned(vm, object)
   local id, holding = id_of(vm, "pinned", object), find_holding(vm, object)
   local trip <close> = Trip.begin(vm)
-  local machine, best = trip.machine, { rank = 1 }
+  local machine, best = trip.machine, { rank = ALIKE }
   local birth_era, snapshot = before_birth(trip, id)
   for _, era in ipairs(trip.eras) do
     local is_born = false
@@ -168,7 +171,7 @@ function M.pinned(vm, object)
       machine:add_hook("field_write", { value = object })
       machine:add_hook("array_write", { value = object })
       trip:run_to(trip:end_of(era), function(_, event, hook)
-        local found = hook and event.new and rank(machine, holding, object, event) or 0
+        local found = hook and event.new and rank(machine, holding, object, event) or NONE
         if found >= best.rank then best = { rank = found, era = era, moment = snapshots.moment(vm, event) } end
       end)
     end

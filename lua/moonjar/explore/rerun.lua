@@ -1,7 +1,5 @@
 -- Keeps a VM's streams right when it runs the same stretch again: input is fed again, and output that has left the VM
 -- does not leave it twice.
-local List = require "pl.List"
-
 local MOST_REMEMBERED = 64 * 1024 * 1024 -- bytes of output; an older write is taken to be the same again
 
 ---How far the streams had got.
@@ -46,7 +44,7 @@ end
 ---@param text? string
 function Rerun:note_input(text)
   self.inputs = self.inputs + 1
-  self.given = self.inputs <= #self.given and List(self.given):slice(1, self.inputs) or self.given
+  for later = #self.given, self.inputs + 1, -1 do self.given[later] = nil end
   self.given[self.inputs] = text or false
 end
 
@@ -64,7 +62,8 @@ end
 function Rerun:mark()
   local captures = {}
   for stream, text in pairs(self.vm.captures) do
-    captures[stream] = { blocks = text.blocks, pieces = text.pieces, size = text.size, counts = { #text.blocks, #text.pieces } }
+    local counts = { #text.blocks, #text.pieces }
+    captures[stream] = { blocks = text.blocks, pieces = text.pieces, size = text.size, counts = counts }
   end
   return { writes = self.writes, inputs = self.inputs, captures = captures }
 end
@@ -74,7 +73,8 @@ function Rerun:return_to(mark)
   self.writes, self.inputs = mark.writes, math.min(mark.inputs, #self.given)
   for stream, saved in pairs(mark.captures) do
     local text = self.vm.captures[stream]
-    text.blocks, text.pieces = table.move(saved.blocks, 1, saved.counts[1], 1, {}), table.move(saved.pieces, 1, saved.counts[2], 1, {})
+    text.blocks = table.move(saved.blocks, 1, saved.counts[1], 1, {})
+    text.pieces = table.move(saved.pieces, 1, saved.counts[2], 1, {})
     text.size = saved.size
   end
 end
@@ -83,8 +83,9 @@ end
 ---@param vm moonjar.Vm
 ---@return moonjar.Rerun
 function Rerun.of(vm)
-  vm.rerun = vm.rerun
-    or setmetatable({ vm = vm, writes = 0, written = {}, oldest = 1, newest = 0, bytes = 0, inputs = 0, given = {} }, Rerun)
+  vm.rerun = vm.rerun or setmetatable({
+    vm = vm, writes = 0, written = {}, oldest = 1, newest = 0, bytes = 0, inputs = 0, given = {},
+  }, Rerun)
   return vm.rerun
 end
 

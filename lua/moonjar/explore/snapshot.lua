@@ -42,9 +42,10 @@ function M.same_moment(a, b)
 end
 
 ---@param callbacks? moonjar.Callbacks
----@return moonjar.Callbacks?
+---@return moonjar.Callbacks
 local function copy_callbacks(callbacks)
-  return callbacks and tablex.union(callbacks, { classes = tablex.copy(callbacks.classes), functions = tablex.copy(callbacks.functions) })
+  local old = callbacks or { classes = {}, functions = {}, count = 0, swept = 0 }
+  return tablex.union(old, { classes = tablex.copy(old.classes), functions = tablex.copy(old.functions) })
 end
 
 ---@param vm moonjar.Vm
@@ -56,7 +57,7 @@ function M.take(vm, similar)
   if vm.errands > 0 then return nil, "a call from Lua into Java is under way" end
   local pages, problem = machine:checkpoint(similar and similar.pages)
   if not pages then return nil, problem end
-  local fields = { callbacks = copy_callbacks(vm.callbacks) }
+  local fields = { callbacks = vm.callbacks and copy_callbacks(vm.callbacks) }
   for _, name in ipairs(FIELDS) do fields[name] = vm[name] end
   return {
     pages = pages, moment = M.moment(vm, vm.event), births = machine:latest_id(), fields = fields,
@@ -71,7 +72,7 @@ function M.restore(vm, snapshot)
   local restored, problem = vm:open_machine():restore(snapshot.pages)
   if not restored then caller.raise("cannot go back: %s", problem) end
   for _, name in ipairs(FIELDS) do vm[name] = snapshot.fields[name] end
-  vm.callbacks = copy_callbacks(snapshot.fields.callbacks) or vm.callbacks and { classes = {}, functions = {}, count = 0, swept = 0 }
+  vm.callbacks = vm.callbacks and copy_callbacks(snapshot.fields.callbacks)
   vm:forget_classes()
   vm.rerun:return_to(snapshot.streams)
 end

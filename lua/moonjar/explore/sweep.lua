@@ -197,7 +197,8 @@ function M.run(vm, given)
     if message then wrong[ended] = { message = message, stack = stack or {} } end
     line:bar(done, count, "trials")
   end
-  return setmetatable({ trials = count, failures = group(wrong, failure_type(vm, sweep)) }, { __tostring = format_result })
+  local failures = group(wrong, failure_type(vm, sweep))
+  return setmetatable({ trials = count, failures = failures }, { __tostring = format_result })
 end
 
 return M

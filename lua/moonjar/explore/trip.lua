@@ -22,8 +22,8 @@ Trip.__index = Trip
 ---@param vm moonjar.Vm
 ---@return moonjar.Trip
 function Trip.begin(vm)
-  local machine = vm:open_machine()
-  local history = vm.history or caller.raise "this run is not recorded: call vm:record() first" --[[@as moonjar.History]]
+  local machine, history = vm:open_machine(), vm.history
+  if not history then return caller.raise "this run is not recorded: call vm:record() first" end
   if vm.errands > 0 then caller.raise "cannot go back while a call from Lua into Java is under way" end
   history:catch_up()
   history:drop_unreachable()
@@ -77,9 +77,9 @@ end
 ---@param ticks integer before the era's end
 function Trip:hurry_to(ticks)
   local now = self.machine:moment()
-  local last_checkpoint = ticks - now > STRIDE and ticks - NEAR or nil
+  local last_checkpoint = ticks - now > STRIDE and ticks - NEAR or -1
   while now < ticks do
-    self.machine:pause_at(math.min(now + STRIDE, last_checkpoint and now < last_checkpoint and last_checkpoint or ticks))
+    self.machine:pause_at(math.min(now + STRIDE, now < last_checkpoint and last_checkpoint or ticks))
     repeat
       local kind = self:next_event().event
       if kind == "end" then caller.raise "the run did not repeat itself, so it cannot go back" end
@@ -130,7 +130,11 @@ function Trip:run_to(goal, visit)
     if moment.ticks > goal.ticks or moment.kind == "end" or moment.kind == "input" and moment.ticks == goal.ticks then
       return false
     end
-    if moment.kind == "pause" then close_in() elseif visit and visit(moment, event, first_hook, other_hooks) then return false end
+    if moment.kind == "pause" then
+      close_in()
+    elseif visit and visit(moment, event, first_hook, other_hooks) then
+      return false
+    end
   end
 end
 

@@ -2,6 +2,7 @@
 --
 -- The n-th plan that a script makes is the same on every run, so a replay needs no javac and none of the paths that
 -- the script names. Notes are files, because branches and trials are other processes.
+---@diagnostic disable: duplicate-set-field
 local caller = require "moonjar.caller"
 local core = require "moonjar.core"
 local dir = require "pl.dir"
@@ -26,6 +27,10 @@ local MOST_OUTPUT = 64 * 1024 -- of each stream is kept, to show where a replay 
 ---@field outside? string
 ---@field stdout string
 ---@field stderr string
+
+---@class moonjar.Plan
+---@field name? string in a pack
+---@field stdin? string the file of standard input, in a pack
 
 ---@class moonjar.Tape
 ---@field root string has `files`, `plans`, `input` and `runs`
@@ -249,7 +254,7 @@ end
 function M.new()
   local root, problem = core.make_temporary_folder(jobs.temporary_folder() .. "/moonjar-pack-")
   if not root then return nil, "cannot make a scratch folder: " .. problem end
-  return setmetatable({ root = core.realpath(root), counts = {}, open = {} }, Tape)
+  return (setmetatable({ root = root, counts = {}, open = {} }, Tape))
 end
 
 return M

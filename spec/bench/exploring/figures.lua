@@ -44,4 +44,8 @@ function FIGURES.reverse_step(seconds)
   return slowest * 1000, bytes / (1 << 20)
 end
 
+function FIGURES.checkpoints(seconds)
+  return select(2, FIGURES.reverse_step(seconds))
+end
+
 print(FIGURES[arg[1]](arg[2]))

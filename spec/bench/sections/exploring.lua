@@ -2,12 +2,12 @@ local now = require "system".monotime
 local paths = require "spec.support.paths"
 local process = require "spec.support.process"
 
-local MB = 1 << 20
+local FIGURES = paths.root .. "/spec/bench/exploring/figures.lua"
 
 ---@param ... string
 ---@return string ... what figures.lua printed, on one processor
 local function figure(...)
-  local command = { timeout = 600, paths.moonjar, "--jobs", "1", paths.root .. "/spec/bench/exploring/figures.lua", ... }
+  local command = { timeout = 600, paths.moonjar, "--jobs", "1", FIGURES, ... }
   return require "pl.utils".splitv(process.check(command).stdout, "[\t\n]")
 end
 
@@ -19,7 +19,8 @@ local function bisect_with_java(entries)
   while passes - fails > 1 do
     local middle = (fails + passes) // 2
     local outcome = process.run {
-      paths.jdk() .. "/bin/java", "-XX:+UseSerialGC", "-Xmx" .. middle * 2 * MB, "-cp", classes, "Catalogue", "1", entries,
+      paths.jdk() .. "/bin/java", "-XX:+UseSerialGC", ("-Xmx%dm"):format(2 * middle),
+      "-cp", classes, "Catalogue", "1", entries,
     }
     if outcome.code == 0 then passes = middle else fails = middle end
   end
@@ -34,10 +35,10 @@ end
 
 local CASES = {
   { name = "sweep, trials a second", measure = function() return tonumber((figure "sweep")), 500 end },
-  { name = "min_heap 4 MB, x java", measure = min_heap "5000" },
-  { name = "min_heap 16 MB, x java", measure = min_heap "400000" },
+  { name = "min_heap 2 MB, x java", measure = min_heap "5000" },
+  { name = "min_heap 12 MB, x java", measure = min_heap "400000" },
   { name = "reverse-step, ms", measure = function() return tonumber((figure("reverse_step", "60"))), 100 end },
-  { name = "checkpoints, MB", measure = function() return tonumber((select(2, figure("reverse_step", "20")))), 512 end },
+  { name = "checkpoints, MB", measure = function() return tonumber((figure("checkpoints", "20"))), 512 end },
 }
 
 ---@type bench.Section

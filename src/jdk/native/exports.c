@@ -6,16 +6,14 @@
 #include "core/event.h"
 #include "core/upcalls.h"
 #include "jdk/native/libraries.h"
-#include "jdk/native/private.h"
+#include "jdk/native/world.h"
 
 MJ_EXPORT void *JVM_LoadLibrary(const char *name, jboolean throws)
 {
     mj_thread *t = mj_running_vm->current;
     char buffer[PATH_MAX];
-    const char *path = name;
-    if (strchr(name, '/'))
-        path = mj_private_path(AT_FDCWD, mj_world_real_path(t->vm, name, buffer), MJ_PATH_READ, buffer);
-    void *handle = mj_library_load(path);
+    void *handle = mj_library_load(
+        strchr(name, '/') ? mj_world_use_path(t->vm, AT_FDCWD, name, MJ_PATH_READ, buffer) : name);
     if (!handle && throws) mj_throw(t, "java/lang/UnsatisfiedLinkError", "%s: %s", name, dlerror());
     return handle;
 }

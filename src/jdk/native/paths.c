@@ -89,10 +89,9 @@ static bool is_left_alone(const char *real, mj_path_use use)
     return use == MJ_PATH_CREATE ? real[0] == '/' && access(real, F_OK) == 0 : strcmp(real, "/dev/null") == 0;
 }
 
-const char *mj_hooked_path(int folder, const char *path, mj_path_use use, char buffer[PATH_MAX])
+const char *mj_world_use_path(mj_vm *vm, int folder, const char *path, mj_path_use use, char buffer[PATH_MAX])
 {
-    mj_vm *vm = mj_fixed_vm();
-    if (!vm || !path) return path;
+    if (!vm || !vm->config.fixed_world || !path) return path;
     const char *real = folder == AT_FDCWD || path[0] == '/' ? mj_world_real_path(vm, path, buffer) : path;
     if (use >= MJ_PATH_WRITE && !is_left_alone(real, use)) mj_note_effect(vm, "changed", path);
     mj_keep_input(vm, folder, real);

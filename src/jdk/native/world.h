@@ -65,11 +65,13 @@ typedef enum {
     MJ_PATH_REPLACE,   /* the name, or a link itself */
 } mj_path_use;
 
-/* For a hook: the host's path for `path`, which may be NULL, and if relative is so to `folder`. */
-const char *mj_hooked_path(int folder, const char *path, mj_path_use use, char buffer[PATH_MAX]);
+/* The host's path for a use of `path`, which if relative is so to `folder`. It and `vm` may be NULL. */
+const char *mj_world_use_path(mj_vm *vm, int folder, const char *path, mj_path_use use,
+                              char buffer[PATH_MAX]);
 
-/* These last until the end of the enclosing block. */
-#define MJ_REAL_AT(folder, path, use) mj_hooked_path(folder, path, use, (char[PATH_MAX]){0})
+/* For hooks. These last until the end of the enclosing block. */
+#define MJ_REAL_AT(folder, path, use) \
+    mj_world_use_path(mj_hooked_vm(), folder, path, use, (char[PATH_MAX]){0})
 #define MJ_REAL_TO(use, path) MJ_REAL_AT(AT_FDCWD, path, MJ_PATH_##use)
 #define MJ_REAL(path) MJ_REAL_TO(READ, path)
 

@@ -1,5 +1,6 @@
 /* The heap dumps that a program causes: by running out of memory, or through HotSpotDiagnosticMXBean. */
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -8,14 +9,14 @@
 #include "core/event.h"
 #include "core/upcalls.h"
 #include "heap/heap.h"
-#include "jdk/native/native.h"
+#include "jdk/native/world.h"
 #include "jdk/runtime/management.h"
 
 /* As in HotSpot, a file that exists is never replaced. `path` is as Java sees it. */
 static bool dump(mj_vm *vm, const char *path, uint64_t *size, mj_error *error)
 {
     char buffer[PATH_MAX];
-    const char *real = mj_world_real_path(vm, path, buffer);
+    const char *real = mj_world_use_path(vm, AT_FDCWD, path, MJ_PATH_CREATE, buffer);
     struct stat status;
     if (lstat(real, &status) == 0) return mj_fail(error, NULL, "%s", strerror(EEXIST));
     return mj_observe_dump(vm, real, size, error);
@@ -28,7 +29,9 @@ static void add_dump_path(mj_text *text, mj_vm *vm)
         char buffer[PATH_MAX];
         struct stat status;
         mj_text_add(text, given);
-        if (stat(mj_world_real_path(vm, given, buffer), &status) != 0 || !S_ISDIR(status.st_mode)) return;
+        if (stat(mj_world_use_path(vm, AT_FDCWD, given, MJ_PATH_READ, buffer), &status) != 0 ||
+            !S_ISDIR(status.st_mode))
+            return;
         if (given[text->length - 1] != '/') mj_text_add(text, "/");
     }
     mj_text_format(text, "java_pid%d.hprof", vm->config.fixed_world ? vm->config.pid : getpid());

@@ -57,7 +57,8 @@ return {
     end,
   },
   {
-    name = "rewind", usage = "[NUMBER]", example = "rewind 1", summary = "Return to a checkpoint, by default the latest",
+    name = "rewind", usage = "[NUMBER]", example = "rewind 1",
+    summary = "Return to a checkpoint, by default the latest",
     run = function(repl, text)
       local name = "mark" .. (text == "" and tostring(repl.marks_made) or text)
       if not repl.scope.own[name] then
