@@ -15,10 +15,15 @@ java_home = get_option('jdk_home')
 jdk_headers = declare_dependency(
   compile_args: ['-isystem', java_home / 'include', '-isystem', java_home / 'include/linux'])
 
+# src/base/lazy_zip.c loads libzip by the name that linking it would have recorded.
+libzip = dependency('libzip')
+libzip_name = run_command('readlink', libzip.get_variable('libdir') / 'libzip.so', check: true).stdout().strip()
+add_project_arguments('-DMJ_LIBZIP="@0@"'.format(libzip_name), language: 'c')
+
 vm_dependencies = [
   dependency('libffi'),
   dependency('libxxhash').partial_dependency(compile_args: true),
-  dependency('libzip'),
+  libzip.partial_dependency(compile_args: true),
   cc.find_library('boost_context', static: true), # the shared one would bring in libstdc++
   cc.find_library('unistring'),
   cc.find_library('m'),

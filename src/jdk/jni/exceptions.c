@@ -3,6 +3,7 @@
 #include "core/upcalls.h"
 #include "jdk/jni/functions.h"
 #include "jdk/runtime/runtime.h"
+#include "offheap/offheap.h"
 
 jint mj_jni_Throw(JNIEnv *env, jthrowable throwable)
 {
@@ -13,6 +14,8 @@ jint mj_jni_Throw(JNIEnv *env, jthrowable throwable)
 jint mj_jni_ThrowNew(JNIEnv *env, jclass mirror, const char *message)
 {
     MJ_ENTER_VM(env);
+    /* A shortage that the library met is reported from here, and not from inside the constructor. */
+    if (!mj_offheap_settle(t)) return JNI_ERR;
     const mj_object *throwable = mj_throwable_new(t, mj_jni_class(mirror), message, NULL);
     if (throwable) mj_throw_object(t, throwable);
     return throwable ? JNI_OK : JNI_ERR;
