@@ -26,7 +26,8 @@ end
 describe("the manual #manual", function()
   for _, page in ipairs(pages) do
     local blocks = manual.blocks(page)
-    if #blocks > 0 then
+    -- spec/repl_spec.lua replays the walk that is typed at the debugger's prompt.
+    if #blocks > 0 and not utils.readfile(page):find("\n(moonjar) ", 1, true) then
       it("has examples that work in " .. path.basename(page), function()
         for _, block in ipairs(blocks) do manual.follow(sandbox, block) end
       end)
