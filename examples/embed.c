@@ -9,7 +9,8 @@
 int main(int argc, char **argv)
 {
     char classpath[4096];
-    if (argc < 4 || snprintf(classpath, sizeof classpath, "java.class.path=%s", argv[2]) >= (int)sizeof classpath) {
+    if (argc < 4 ||
+        snprintf(classpath, sizeof classpath, "java.class.path=%s", argv[2]) >= (int)sizeof classpath) {
         fputs("usage: embed JAVA-HOME CLASSPATH MAIN-CLASS [ARG...]\n", stderr);
         return 2;
     }
@@ -27,11 +28,14 @@ int main(int argc, char **argv)
     }
     mj_watch(vm, MJ_EVENT_GC_END, true);
     mj_watch(vm, MJ_EVENT_OOM, true);
-    mj_launch(vm, &(mj_program){.mode = MJ_LAUNCH_CLASS, .name = argv[3], .arguments = (const char **)argv + 4});
+    mj_launch(vm,
+              &(mj_program){.mode = MJ_LAUNCH_CLASS, .name = argv[3], .arguments = (const char **)argv + 4});
 
     for (const mj_event *event; (event = mj_resume(vm))->kind != MJ_EVENT_END;) {
-        if (event->kind == MJ_EVENT_GC_END) printf("a collection left %" PRIu64 " bytes\n", event->collection->after);
-        if (event->kind == MJ_EVENT_OOM) printf("out of memory: %s\n", event->message ? event->message : "stack");
+        if (event->kind == MJ_EVENT_GC_END)
+            printf("a collection left %" PRIu64 " bytes\n", event->collection->after);
+        if (event->kind == MJ_EVENT_OOM)
+            printf("out of memory: %s\n", event->message ? event->message : "stack");
     }
     const mj_result *result = mj_result_of(vm);
     if (result->failure) fprintf(stderr, "embed: %s\n", result->failure);

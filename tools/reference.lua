@@ -19,7 +19,7 @@ local TOPICS = {
 }
 
 -- Types that a script only passes along, or never sees.
-local OPAQUE = require "pl.Set" { "moonjar.Vm", "moonjar.Machine", "moonjar.Mark", "moonjar.Link", "moonjar.Totals" }
+local OPAQUE = require "pl.Set" { "Vm", "Machine", "Mark", "Checkpoint", "Moment", "StreamsMark", "Totals", "Repl" }
 
 ---The comment before a declaration.
 ---@class tools.Comment
@@ -49,9 +49,9 @@ local function declare(comment, code)
       local name = tag.rest:match "^[%w_.]+"
       types[name] = types[name] or { prose = List(), tags = List() }
       current = types[name]
-      if not code:find "^function" then current.prose:extend(comment.prose) end
+      if not code:find "^function" then tablex.insertvalues(current.prose, comment.prose) end
     end
-    if current and (tag.name == "field" or tag.name == "alias") then current.tags:append(tag) end
+    if current and (tag.name == "field" or tag.name == "alias") then table.insert(current.tags, tag) end
   end
   local owner, name, parameters = code:match "^function (%w+)([.:][%w_]+)(%b())"
   if OWNERS[owner] or types["moonjar." .. (owner or "")] and name:find "^:" then
@@ -77,14 +77,14 @@ for _, file in ipairs(List(dir.getallfiles("lua", "*.lua")):sort()) do
   end
 end
 
-local lines, wanted = List(), List { "moonjar.Assert" }
+local lines, wanted = List(), List { "moonjar.Assert", "moonjar.Error" }
 
 ---A type as a table's cell. The names in it will be described too.
 ---@param text string
 ---@return string
 local function type_cell(text)
   for name in text:gmatch "moonjar%.[%w_]+" do
-    if types[name] and not OPAQUE[name] and not wanted:contains(name) then wanted:append(name) end
+    if types[name] and not OPAQUE[name:match "[^.]*$"] and not wanted:contains(name) then wanted:append(name) end
   end
   return "`" .. text:gsub("moonjar%.", "") .. "`"
 end

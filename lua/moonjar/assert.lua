@@ -5,11 +5,11 @@ local outcome = require "moonjar.outcome"
 local show = require "moonjar.caller".show
 
 ---@class moonjar.Assert
----@field runs_out_of fun(area: moonjar.Area, result: moonjar.Result)
----@field completes fun(result: moonjar.Result, options?: { allow_oom: boolean })
----@field allocates_at_most fun(size: moonjar.Size, vm: moonjar.Vm, fn: function)
----@field no_leak fun(vm: moonjar.Vm, fn: function, options?: moonjar.LeakOptions)
----@field collected fun(object: moonjar.Handle)
+---@field runs_out_of fun(area: moonjar.Area, result: moonjar.Result) the first shortage was in that area
+---@field completes fun(result: moonjar.Result, options?: { allow_oom: boolean }) exit code 0, and no shortage
+---@field allocates_at_most fun(size: moonjar.Size, vm: moonjar.Vm, fn: function) of heap, while `fn` runs
+---@field no_leak fun(vm: moonjar.Vm, fn: function, options?: moonjar.LeakOptions) nothing grows as `fn` repeats
+---@field collected fun(object: moonjar.Handle) nothing but the script keeps it alive
 ---@field [string] any luassert's own
 ---@overload fun(value: any, message?: any): any
 local M = luassert

@@ -115,7 +115,8 @@ function M.plot(plot)
   end
   check_rows(plot.rows, {})
   local drawing = require "moonjar.plot"
-  local keys = type(plot.y) == "table" and plot.y or { plot.y } --[[@as string[] ]]
+  local y = plot.y ---@type any
+  local keys = type(y) == "table" and y or { y }
   if #keys == 0 or #keys > #drawing.MARKS then caller.raise("y: expected from 1 to %d keys", #drawing.MARKS) end
   local chart = { kind = "plot", x = tostring(plot.x), labels = {}, numeric = true, series = {} }
   for i, row in ipairs(plot.rows) do

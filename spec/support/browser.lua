@@ -34,7 +34,7 @@ function M.ask(sandbox, name, script, width)
   local outcome = sandbox:run(words, { ("--window-size=%d,900"):format(width or 1200), "--dump-dom", page })
   local complaint = outcome.stderr:match "[^\n]*:CONSOLE[^\n]*"
   local encoded = outcome.stdout:match "<title>answer ([^<]*)"
-  if complaint or not encoded then error(complaint or "the page gave no answer: " .. outcome.stderr, 2) end
+  if complaint or not encoded then error(complaint or ("the page gave no answer: " .. outcome.stderr), 2) end
   local answer = json.decode(require "pl.url".unquote(encoded)) --[[@as table]]
   if answer.requests[1] then error("the page asked for " .. answer.requests[1], 2) end
   return answer.value

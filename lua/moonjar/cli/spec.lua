@@ -52,7 +52,7 @@ local function gather(busted, cases)
     assert(running).seconds = element.duration or 0
     if status == "pending" then running.status = status end
     local is_fine = status == "success" or status == "pending"
-    if journal.current and is_fine then journal.current:drop_runs_after(running) end
+    if journal.current and is_fine then journal.current:drop_runs_after(assert(running)) end
     running = nil
     return nil, true
   end)

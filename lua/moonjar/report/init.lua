@@ -50,7 +50,7 @@ local function render(data)
   return (assets["page.html"]:gsub("{{(.-)}}", function(name) return name == "data" and text or assets[name] end))
 end
 
----@class moonjar.Report: moonjar.Journal
+---@class moonjar.Report: moonjar.CommandJournal
 ---@field following table<moonjar.Vm, { section: table, finish: fun(): boolean }> those that are still open
 ---@field runs integer how many of the sections are runs
 ---@field omitted integer

@@ -5,6 +5,7 @@ const SPACE_TITLES = {
   ram: "All memory",
 };
 const SPACE_OF_AREA = { threads: "stacks", stack: "stacks" };
+const STEPPED = ["metaspace", "direct", "native"]; // these change only at the moments that are sampled
 const LEAST_SCALE = 1 << 20; // so that a few bytes do not look like a mountain
 const SERIES_COLOURS = ["#3b7ddd", "#e08a1e", "#2f9e66", "#d1508f", "#8a6be0", "#22a3b8", "#a08b2a", "#7d8794"];
 
@@ -64,7 +65,8 @@ function spaceChart(timeline, space, shortage, isMain, choose) {
       data: moments.filter(moment => moment.limit[index] && (shortage || moment.limit[index] < 8 * peak))
         .map(moment => ({ x: moment.ticks, y: moment.limit[index] })) },
     { label: "taken", ...line, data: moments.map(point), fill: true,
-      stepped: space !== "heap", borderColor: colour("--main"), backgroundColor: colour("--main", "30") },
+      stepped: STEPPED.includes(space), borderColor: colour("--main"),
+      backgroundColor: colour("--main", "30") },
   ].filter(dataset => dataset && dataset.data.length);
   const title = `${SPACE_TITLES[space]}: ${formatBytes(peak)}${limit ? " of " + formatBytes(limit) : ""}`;
   const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 4 }).format;

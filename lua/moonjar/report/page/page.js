@@ -15,7 +15,8 @@ function verdictCard(run) {
     element("div", element("h1", headline), sentences.map(sentence => element("p.cause", sentence))),
     holders.map(holder),
     element("p.quiet", verdict.split("\n\n")[1]?.split("\n")[0], ending && `. ${ending}`),
-    folded("The whole verdict", () => element("pre", verdict)));
+    Object.assign(folded("The whole verdict", () => element("pre", verdict)),
+      { open: Boolean(shortage) && !holders.some(each => each.paths.length) }));
 }
 
 function timelineCards({ timeline, shortage, focus }) {
