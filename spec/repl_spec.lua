@@ -88,7 +88,7 @@ describe("moonjar debug", function()
 
   it("stops at breakpoints of every kind", function()
     local answers = converse(debug(), {
-      { "break Row.new if id == 1", "Breakpoint 1 at app.Shop$Row.<init> if id == 1 (pending until" },
+      { "break Row.new if id == 1", "Breakpoint 1 at app.Shop$Row.<init> if id == 1 (pending" },
       { "tbreak Shop.java:14", "Temporary breakpoint 2" },
       { "continue", "Temporary breakpoint 2 at app.Shop.put(Shop.java:14)", "=>   14          return row;" },
       { "", "Breakpoint 1 at app.Shop$Row.<init>" },
@@ -141,14 +141,17 @@ describe("moonjar debug", function()
     converse(debug(), {
       { "until 22" },
       { "print list", '"t\\u001bwo"', "3.0", "(length 2) [4, 5]", "(size 1) ['x']", "ArrayList $1 (cycle)" },
-      { "print cache", "(size 3)", '"k2" = Shop$Row', "grade = 'A', weight = 0.1", "NEW" },
+      { "print cache", "(size 3)", '"k2" = Shop$Row', "grade = 'A', weight = 0.1, ...}" },
+      { "print cache.head.value", "(cycle)", "NEW" },
       { "print $2[1] + #$2", "= 7" },
       { "print cache.head.value.data", "(length 1,000) [0, 0,", "...]" },
       { "print job", '"... (300 characters)' },
       { "print -all job", ("x"):rep(300) },
       { "print java.lang.Integer.MAX_VALUE", "2147483647" },
       { "locals", "args = String[]", "list = ArrayList $1 (size 6)" },
-      { "inspect job", "java.lang.String $", "24 bytes in eden, age 0", "(header)", "byte[]", "at app.Shop.main(Shop.java:21)" },
+      { "inspect job", "24 bytes in eden", "unlocked, age 0, no hash yet", "byte[]", "at app.Shop.main(Shop.java:21)" },
+      { "print args.length", "= 0" },
+      { "print list.size()", "try: call list.size()" },
       { "set Shop.count = 7", "Shop.count = 7" },
       { "count = count + 1", "The program's count has been changed" },
       { 'call put("new")', "id = 8" },
@@ -223,7 +226,22 @@ describe("moonjar debug", function()
       { "threads", '"other": blocked on LinkedHashMap $', 'which "main" holds', "holds LinkedHashMap" },
       { "thread other", "app.Shop.lambda$lock$0(Shop.java:34)" },
       { "print count", "count = 3" },
+      { "inspect cache", 'locked by "main"' },
       { "backtrace all", "app.Shop.lock(Shop.java:36)" },
+    })
+  end)
+
+  it("goes back in time", function()
+    converse(debug(), {
+      { "break 13" }, { "continue" }, { "checkpoint" }, { "continue" }, { "next", "=>   14" },
+      { "reverse-step", "=>   13" },
+      { "reverse-continue", "Breakpoint 1" },
+      { "print key", '"k0"' },
+      { "continue 2" },
+      { "pinned cache.head.value", "=>   13" },
+      { "birth cache.head.value.data" },
+      { "rewind", "=>   13" },
+      { "print key", '"k0"' },
     })
   end)
 
@@ -265,7 +283,7 @@ describe("moonjar debug", function()
   end)
 
   it("does without debugging information, and finds source where it is told to", function()
-    process.check { paths.jdk() .. "/bin/javac", "-g:none", "-d", sandbox:path "a/bare", sandbox:path "src/app/Shop.java" }
+    sandbox:run({ paths.jdk() .. "/bin/javac" }, { "-g:none", "-d", "a/bare", "src/app/Shop.java" })
     sandbox:jar("a/sources.jar", sandbox:path "src", nil)
     converse({ "debug", "-cp", "a/bare", "app.Shop" }, {
       { "break Shop:12", "without line numbers" },
@@ -305,7 +323,8 @@ describe("moonjar debug", function()
     ["at vm:repl"] = 'vm:break_at "app.Shop:13"\nvm:start "app.Shop"\nvm:continue()\nvm:repl()\nvm:run()',
   } do
     it(("opens %s, and saves a script that goes on from there"):format(name), function()
-      sandbox:write("a.lua", ('local vm <close> = require "moonjar".new { java = [[%s]] }\n%s\nprint "after"'):format(SHOP, body))
+      local opening = ('local vm <close> = require "moonjar".new { java = [[%s]] }'):format(SHOP)
+      sandbox:write("a.lua", ('%s\n%s\nprint "after"'):format(opening, body))
       local answers = converse(body:find "repl" and { "a.lua" } or { "debug", "a.lua" }, {
         { "list", "=>   13" }, { "c" }, { 'assert.equal("k1", key)', "It holds" }, { "status" }, { "save -f b.lua" },
         { 'assert.equal("k2", key)', "Expected objects to be equal" }, { "save -f c.lua" },
@@ -317,9 +336,9 @@ describe("moonjar debug", function()
   end
 
   it("has had every command driven by the cases above", function()
-    if not used[commands.named "break"] or not used[commands.named "quit"] then return pending "they were filtered out" end
+    if not (used[commands.named "break"] and used[commands.named "quit"]) then return pending "some were left out" end
     for _, group in ipairs(commands.groups()) do
-      for _, command in ipairs(group.title ~= "Going back" and group or {}) do assert.is_true(used[command], command.name) end
+      for _, command in ipairs(group) do assert.is_true(used[command], command.name) end
     end
   end)
 
@@ -390,7 +409,8 @@ describe("the debugger's pages", function()
     for block in page:gmatch "```console\n(.-)```" do
       for line in block:gmatch "[^\n]+" do
         if not line:find "^%$ " and not line:find "^%s*%.%.%.$" then
-          at = assert(select(2, shape(shown):find(shape(line):gsub(" %.%.%.$", ""), at, true)), line .. "\nis not in\n" .. shown)
+          local _, last = shape(shown):find(shape(line):gsub(" %.%.%.$", ""), at, true)
+          at = assert(last, line .. "\nis not in\n" .. shown)
         end
       end
     end

@@ -1,4 +1,4 @@
--- Writes the command reference into docs/repl.md. Usage, from the project's root: build/moonjar tools/repl_reference.lua
+-- Writes the command reference into docs/repl.md. Usage, from the root: build/moonjar tools/repl_reference.lua
 -- With --check, it only fails if the page is out of date.
 local commands = require "moonjar.repl.commands"
 local List = require "pl.List"

@@ -22,7 +22,8 @@ function Terminal.open(sandbox, command)
   process.check { "mkfifo", pipe }
   local inside = "stty columns 100; exec " .. utils.quote_arg { paths.moonjar, table.unpack(command) }
   local line = process.line { "timeout", tostring(PATIENCE), "script", "-qefc", inside, "/dev/null", env = env }
-  local keyboard = assert(io.popen(("cd %s && exec %s >%s"):format(utils.quote_arg(sandbox.root), line, utils.quote_arg(pipe)), "w"))
+  line = ("cd %s && exec %s >%s"):format(utils.quote_arg(sandbox.root), line, utils.quote_arg(pipe))
+  local keyboard = assert(io.popen(line, "w"))
   return setmetatable({ keyboard = keyboard, screen = assert(io.open(pipe, "rb")) }, Terminal)
 end
 

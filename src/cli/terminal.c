@@ -134,7 +134,7 @@ static int terminal_read(lua_State *L)
     rl_catch_signals = false;
     rl_change_environment = false;
     rl_attempted_completion_function = complete;
-    rl_completer_word_break_characters = " \t\"'(){}[],;=<>+-*%#~";
+    rl_completer_word_break_characters = " \t\"'(){}[],;=<>+*%#~!&|";
     free(typed);
     typed = NULL;
     reader = L;

@@ -1,4 +1,6 @@
 /* Java values in Lua. An object has one handle at a time, so handles compare with == and can be keys. */
+#include <string.h>
+
 #include "lua/values.h"
 #include "moonjar/explore.h"
 
@@ -216,6 +218,12 @@ static int machine_field(lua_State *L)
 static int handle_index(lua_State *L)
 {
     const handle *self = check_handle(L, 1);
+    bool is_length = lua_type(L, 2) == LUA_TSTRING && strcmp(lua_tostring(L, 2), "length") == 0;
+    int32_t length = is_length ? mj_ref_length(self->machine->vm, check_alive(L, self)) : -1;
+    if (length >= 0) {
+        lua_pushinteger(L, length);
+        return 1;
+    }
     lua_getiuservalue(L, 1, 1);
     part read = check_part(L, 3, check_alive(L, self), 2, false);
     mj_lua_push_value(L, 3, read_part(self->machine->vm, read), false);

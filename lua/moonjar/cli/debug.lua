@@ -21,7 +21,7 @@ function M.main(args, command)
     repl:say("moonjar %s, with no program. start JAVA-ARGS starts one; moonjar --help lists the other ways to run.",
       require "moonjar.core".version)
   end
-  if repl.console.interactive then repl:say("%s", repl.console:paint("faint", "Type help for the commands, or any Lua.")) end
+  if repl.console.interactive then repl:say_in("faint", "Type help for the commands, or any Lua.") end
   require "moonjar.repl".interact(repl)
   local vm = repl.scope:vm()
   return repl.leaving == "detach" and vm and vm.program and (vm:run().exit_code or 1) or 0

@@ -62,7 +62,8 @@ function Offers:add_keys(value)
     for key in ("class method line pc locals operands caller"):gmatch "%a+" do self:add(key) end
   end
   for _, holder in ipairs { meta.__index or false, value } do
-    for key in pairs((type(holder) == "table" or holder == value and meta.__pairs) and holder or {}) do self:add(key) end
+    local has_keys = type(holder) == "table" or holder == value and meta.__pairs
+    for key in pairs(has_keys and holder or {}) do self:add(key) end
   end
 end
 

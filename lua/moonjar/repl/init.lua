@@ -19,7 +19,7 @@ function M.enter(entry, session)
   return require "moonjar.repl.scripts".replay(entry, session)
 end
 
----`next`, `list` and `n` are also good names for variables. They are such when an operator follows, or a bracket at once.
+---`next`, `list` and `n` are also good names for variables. They are such when an operator follows.
 ---@param repl moonjar.Repl
 ---@param line string
 ---@return moonjar.ReplCommand? command
@@ -29,15 +29,15 @@ local function find_command(repl, line)
   if not word then word, rest = line:match "^[%a?][%w_-]*$", "" end
   if not word or rest:find "^[=,]" then return nil, "" end
   local command = commands.named(word)
-  if command and not rest:find "^[-+*/%%<>~!.&|]+=?%s" or command and command.name == "input" then return command, rest end
+  if command and (command.name == "input" or not rest:find "^[-+*/%%<>~!.&|]+=?%s") then return command, rest end
   local first = word:match "^[%w_]*"
   if syntax.KEYWORDS[first] or select(2, repl.scope:get(first)) then return nil, "" end
   local matches = commands.starting_with(word)
   if #matches == 1 then return commands.named(matches[1]), rest end
   if #matches > 1 then repl:refuse("%s could be %s", word, table.concat(matches, " or ")) end
   local hint = require "moonjar.spelling".hint(word, commands.starting_with "")
-  if hint then repl:refuse("there is no command %s%s", word, hint) end
-  return repl:refuse("%s; help lists the commands", repl.scope:explain_unknown(first)), ""
+    or require "moonjar.spelling".hint(word, repl.scope:names())
+  return repl:refuse("there is no command or variable %s%s", word, hint or "; help lists the commands"), ""
 end
 
 ---Runs a line of Lua, and those that complete it, and prints its values.

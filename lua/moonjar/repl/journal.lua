@@ -63,7 +63,7 @@ function Journal:to_script(folder, result)
     lines:append(("\n-- The session was at tick %d, with the fingerprint %s."):format(result.ticks, result.fingerprint))
     lines:append 'print(("tick %d, fingerprint %s"):format(vm:result().ticks, vm:result().fingerprint))'
   end
-  local heading = "-- A session of moonjar debug. Names mean what they did at the prompt, the frame's variables included.\n"
+  local heading = "-- A session of moonjar debug. Names, the frame's variables too, mean what they did at the prompt.\n"
   if not script then
     return ('%slocal _ENV = require "moonjar.repl".variables()\n\n%s\n'):format(heading, lines:concat "\n")
   end

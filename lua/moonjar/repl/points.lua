@@ -1,4 +1,4 @@
--- A session's breakpoints, watchpoints and catchpoints. Each is kept as the Lua that sets it, so that it can be set again.
+-- A session's breakpoints, watchpoints and catchpoints. Each is kept as the Lua that sets it, to be set again.
 local M = {}
 
 ---@class moonjar.Point
@@ -86,7 +86,8 @@ end
 ---@return moonjar.Point
 function M.add_default(repl, name)
   local default = M.DEFAULTS[name]
-  return M.find(repl, name) or M.add(repl, { id = name, kind = "Catchpoint", what = default.what, call = default.call, hits = 0 })
+  return M.find(repl, name)
+    or M.add(repl, { id = name, kind = "Catchpoint", what = default.what, call = default.call, hits = 0 })
 end
 
 ---Sets every point in a new VM.

@@ -1,7 +1,7 @@
 -- The variables of the prompt, and of a script that it has saved.
 --
--- A name is looked for among the user's own, the frame's locals, the fields of `this`, the statics of the frame's class,
--- Lua's globals, and the loaded classes. Reading one never changes the run, and reading an unknown one is an error.
+-- A name is looked for among the user's own, the frame's locals, the fields of `this`, the statics of the frame's
+-- class, Lua's globals, and the loaded classes. Reading one never changes the run, and an unknown one is an error.
 local core = require "moonjar.core"
 local types = require "moonjar.vm.types"
 
@@ -28,8 +28,8 @@ function Scope:frame()
   local vm, chosen = self:vm(), self.selection
   local event = vm and vm.event
   if not vm or not event then return nil, 0, nil end
-  local is_chosen = chosen and chosen.event == event
-  local level, thread_id = is_chosen and chosen and chosen.level or 0, is_chosen and chosen and chosen.thread_id or event.thread_id
+  local level, thread_id = 0, event.thread_id
+  if chosen and chosen.event == event then level, thread_id = chosen.level, chosen.thread_id or thread_id end
   local frame = vm:open_machine():top(thread_id)
   for _ = 1, level do frame = frame and frame.caller end
   return frame, level, thread_id
@@ -45,8 +45,8 @@ local function statics_of(vm, class)
   error(("%s has not been initialised yet; vm:statics(%q) would do that, and change the run"):format(name, name), 0)
 end
 
----The frame's variables: locals, then fields, then statics, each with what holds it.
----@return fun(): string?, any, string? next that gives a name, its holder and its descriptor
+---The frame's variables: its locals, and then the fields of its class, its superclasses and its outer classes.
+---@return fun(): string?, any, string?, boolean? next gives a name, its holder, its type and whether it is static
 function Scope:java_variables()
   local vm, frame = self:vm(), self:frame()
   return coroutine.wrap(function()
@@ -62,8 +62,6 @@ function Scope:java_variables()
         local is_static = field.access & types.STATIC ~= 0
         if is_static or core.is_handle(this) then
           coroutine.yield(field.name, is_static and class or this, field.descriptor, is_static)
-        elseif not is_static and frame.variables[1] and not frame.variables[1].name then
-          break
         end
       end
       local outer = vm:facts(class).name:match "^(.+)%$[^$]+$"
@@ -99,7 +97,8 @@ local function class_or_package(vm, name)
       return setmetatable({}, {
         __name = "package " .. name,
         __index = function(_, part)
-          return class_or_package(vm, name .. "." .. part) or error(("no class %s.%s has been loaded"):format(name, part), 0)
+          local inner = name .. "." .. part
+          return class_or_package(vm, inner) or error(("no class %s has been loaded"):format(inner), 0)
         end,
       })
     end

@@ -87,7 +87,9 @@ function M.debug(file, args)
     if repl.leaving ~= "detach" then os.exit(0, true) end
   end)
   local exit_code = require "moonjar.cli.script".run_file(file, args)
-  if exit_code == 0 and not has_stopped then print(("%s ended without starting a program, so it never stopped."):format(file)) end
+  if exit_code == 0 and not has_stopped then
+    print(("%s ended without starting a program, so it never stopped."):format(file))
+  end
   return exit_code
 end
 
@@ -107,7 +109,9 @@ function M.replay(entry, session)
   if not entry.prompt then await_first_stop(take_over) end
   local ok, problem = pcall(chunk, table.unpack(entry.args))
   replaying = nil
-  if problem ~= finished then error(ok and entry.file .. " ended before it reached the session's place" or problem, 0) end
+  if problem ~= finished then
+    error(ok and entry.file .. " ended before it reached the session's place" or problem, 0)
+  end
 end
 
 return M

@@ -47,9 +47,18 @@ function Repl:say(format, ...)
   self.console:write(format:format(...))
 end
 
+---Prints a line in a colour. Control characters in it are escaped.
+---@param colour "bold"|"faint"|"red"|"green"|"yellow"|"cyan"
+---@param format string
+---@param ... any
+function Repl:say_in(colour, format, ...)
+  self.console:write(self.console:paint(colour, require "moonjar.tabulate".cell(format:format(...))))
+end
+
 ---Ends the command with a message.
 ---@param format string
 ---@param ... any
+---@return any never
 function Repl.refuse(_, format, ...)
   error(format:format(...), 0)
 end
@@ -57,7 +66,7 @@ end
 ---The VM, for a command that needs one.
 ---@return moonjar.Vm
 function Repl:vm()
-  return self.scope:vm() or self:refuse "there is no program: give one with start, as in start -cp classes app.Main" --[[@as moonjar.Vm]]
+  return self.scope:vm() or self:refuse "there is no program: give one with start, as in start -cp classes app.Main"
 end
 
 ---The selected frame, for a command that needs one.
@@ -68,7 +77,7 @@ function Repl:frame()
   local vm, frame, level, thread_id = self:vm(), self.scope:frame()
   if frame then return frame, level, thread_id end
   return self:refuse(vm:open_machine():result().outcome and "the program has ended, so there is no frame"
-    or "there is no frame here: threads lists those that have one") --[[@as moonjar.Frame]], 0
+    or "there is no frame here: threads lists those that have one"), 0
 end
 
 ---@param code string plain Lua
@@ -172,9 +181,19 @@ function Repl:format(value, code, options)
     width = options.width or self.console:width(),
     name = function(object)
       if not positions[object] then count, positions[object] = count + 1, count + 1 end
-      return self:name(object, object == value and code or ("objects_in(%s, %s)[%d]"):format(code, reach, positions[object]))
+      local way = ("objects_in(%s, %s)[%d]"):format(code, reach, positions[object])
+      return self:name(object, object == value and code or way)
     end,
   }))
+end
+
+---A value in a few words: an object is not opened.
+---@param value any
+---@param code string
+---@param descriptor? string
+---@return string
+function Repl:brief(value, code, descriptor)
+  return self:format(value, code, { depth = 0, descriptor = descriptor })
 end
 
 ---A String is read as Lua text, so this finds the code for its handle.
@@ -204,7 +223,8 @@ function Repl:object(text)
   local again = type(value) == "string" and self:handle_code(code)
   if again then value, code = self:evaluate(again) end
   if not core.is_handle(value) then
-    self:refuse("%s is %s, not a Java object", text, type(value) == "table" and "a class or a table" or self:format(value, code))
+    local found = type(value) == "table" and "a class or a table" or self:brief(value, code)
+    self:refuse("%s is %s, not a Java object", text, found)
   end
   return value, (self:name(value, code):gsub("%$", "_"))
 end
@@ -237,7 +257,7 @@ end
 ---@param thread_id? integer
 function Repl:select(level, thread_id)
   local is_stopped_thread = thread_id == nil or thread_id == self:vm().event.thread_id
-  self:perform(is_stopped_thread and ("select_frame(%d)"):format(level) or ("select_frame(%d, %d)"):format(level, thread_id))
+  self:perform((is_stopped_thread and "select_frame(%d)" or "select_frame(%d, %d)"):format(level, thread_id))
   self.listing = nil
 end
 

@@ -8,13 +8,14 @@ local M = {}
 
 ---@class moonjar.FormatOptions
 ---@field depth? integer how many levels of objects are opened; by default 2
----@field items? integer how many elements are shown at the top level, and fewer below; by default 20
+---@field items? integer how many elements are shown at the top level, and a tenth of it below; by default 10
 ---@field characters? integer how many of a string are shown; by default 200
 ---@field width? integer columns past which the top level takes a line for each part; by default no limit
 ---@field descriptor? string the value's Java type, which tells a char from an int
 ---@field name? fun(object: moonjar.Handle): string gives the label that follows an object's class
 
-local MOST_COUNTED, MOST_FIELDS, INNER_FIELDS, INNER_ITEMS = 50000, 100, 6, 4
+local MOST_COUNTED, MOST_FIELDS, LEAST_PARTS = 50000, 100, 3
+local WRAPPED = { map = true, m = true, c = true } -- the fields in which one collection of the JDK's keeps another
 local ESCAPES = { ['"'] = '\\"', ["\\"] = "\\\\", ["\n"] = "\\n", ["\r"] = "\\r", ["\t"] = "\\t" }
 
 ---@class moonjar.Formatter
@@ -68,8 +69,8 @@ end
 ---@param level integer
 ---@return integer
 function Formatter:most_items(level)
-  local most = self.options.items or 20
-  return level == 1 and most or math.min(most, INNER_ITEMS)
+  local most = self.options.items or 10
+  return level == 1 and most or math.max(most // 10, math.min(most, LEAST_PARTS))
 end
 
 ---@param level integer
@@ -100,11 +101,13 @@ end
 ---@return integer? size if it is known without counting
 function Formatter:recorded_size(object, kind)
   if kind == "array" then return #object end
-  local vm, size = assert(self.vm), nil
+  local vm, size, wrapped = assert(self.vm), nil, nil
   self:each_field(object, vm:class_of(object), function(field, value)
-    if field.name == "size" and field.descriptor == "I" and vm:facts(field.holder).jdk then size = value end
+    if not vm:facts(field.holder).jdk then return end
+    if field.name == "size" and field.descriptor == "I" then size = value end
+    if WRAPPED[field.name] and core.is_handle(value) and contents.kind(vm, value) then wrapped = value end
   end)
-  return size
+  return size or wrapped and self:recorded_size(wrapped, kind)
 end
 
 ---@param object moonjar.Handle
@@ -190,10 +193,11 @@ function Formatter:object(object, level)
     parts, size = self:items(object, kind, facts.name:match "^%[(.*)", level)
     label = ("%s (%s %s)"):format(label, kind == "array" and "length" or "size", size)
   elseif level <= (self.options.depth or 2) then
-    local most = level == 1 and MOST_FIELDS or INNER_FIELDS
+    local most = level == 1 and MOST_FIELDS or self:most_items(level)
     self:each_field(object, class, function(field, value)
       if #parts > most then return end
-      parts[#parts + 1] = #parts == most and "..." or field.name .. " = " .. self:value(value, field.descriptor, level + 1)
+      local is_cut = #parts == most
+      parts[#parts + 1] = is_cut and "..." or field.name .. " = " .. self:value(value, field.descriptor, level + 1)
     end)
   end
   self.open[object] = false
@@ -222,7 +226,7 @@ function Formatter:table(given, level)
   table.sort(keys, key_order)
   self.open[given] = true
   for i, key in ipairs(keys) do
-    if i > (key == i and self:most_items(level) or MOST_FIELDS) then
+    if i > (key == i and 2 * self:most_items(level) or MOST_FIELDS) then
       parts[i] = ("... (%s in all)"):format(words.number(#keys))
       break
     end

@@ -3,7 +3,7 @@ local measure = require "spec.bench.measure"
 local paths = require "spec.support.paths"
 local process = require "spec.support.process"
 
-local LINES = { "step", "next", "stepi", "break java.<Tab>", "break Concurrent<Tab>", "print t<Tab>", "print Many.<Tab>" }
+local LINES = { "step", "next", "stepi", "break java.<Tab>", "break Concurrent<Tab>", "print t<Tab>" }
 
 ---@type bench.Section
 return {
@@ -15,10 +15,12 @@ return {
   measure = function(case)
     if not case.line then
       -- With no input it leaves at the prompt, so this includes closing the VM.
-      local command = { paths.moonjar, "debug", "-cp", "/usr/share/java/h2.jar", "Orders.java", cwd = paths.root .. "/docs/tutorial" }
+      local command = { paths.moonjar, "debug", "-cp", "/usr/share/java/h2.jar", "Orders.java" }
+      command.cwd = paths.root .. "/docs/tutorial"
       return { 1000 * measure.wall(command, 11) }
     end
-    local median, worst = process.check { paths.moonjar, paths.root .. "/spec/bench/prompt.lua", case.line }.stderr:match "(%S+) (%S+)$"
+    local outcome = process.check { paths.moonjar, paths.root .. "/spec/bench/prompt.lua", case.line }
+    local median, worst = outcome.stderr:match "(%S+) (%S+)$"
     return { tonumber(median), tonumber(worst) }
   end,
 }

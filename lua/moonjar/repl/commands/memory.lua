@@ -29,10 +29,11 @@ local function memory(repl)
   for _, name in ipairs(SPACES) do
     local usage = spaces[name]
     local limit = usage.max or spaces.ram.max or usage.committed
-    repl:say("%-10s%s %9s of %s", (IN_HEAP[name] and "  " or "") .. name, bar(repl, usage, limit), size.format(usage.used),
+    repl:say("%-10s%s %9s of %s", (IN_HEAP[name] and "  " or "") .. name, bar(repl, usage, limit),
+      size.format(usage.used),
       usage.max and ("%9s %3.0f%%"):format(size.format(limit), 100 * usage.used / math.max(1, limit)) or "the RAM")
   end
-  repl:say("%s", repl.console:paint("faint", "# is in use, garbage included; . is committed; the bar ends at the limit"))
+  repl:say_in("faint", "# is in use, garbage included; . is committed; the bar ends at the limit")
 end
 
 ---@param repl moonjar.Repl
@@ -45,8 +46,8 @@ local function gc(repl, text)
   for _, e in ipairs(collections) do repl:say("%s", require "moonjar.repl.stops".collection(e)) end
   local after = vm:memory()
   for _, name in ipairs { "eden", "from", "old", "metaspace", "direct", "native" } do
-    local from, to = before[name].used, after[name].used
-    if from ~= to then repl:say("  %-10s%9s -> %s", name, size.format(from), size.format(to)) end
+    local from, to = size.format(before[name].used), size.format(after[name].used)
+    if from ~= to then repl:say("  %-10s%9s -> %s", name, from, to) end
   end
 end
 
@@ -99,7 +100,8 @@ local function histogram(repl, text)
     end
   end
   local bytes, count = require "moonjar.memory.shares".total(all)
-  rows[#rows + 1] = { bytes = size.format(bytes), objects = words.number(count), class = ("in all, of %s"):format(words.count(#all, "class", "classes")) }
+  local total = "in all, of " .. words.count(#all, "class", "classes")
+  rows[#rows + 1] = { bytes = size.format(bytes), objects = words.number(count), class = total }
   repl:say("%s", tabulate.format(rows, { "bytes", "objects", "class" }))
 end
 
@@ -138,7 +140,8 @@ local function instances(repl, text)
   local all = assert(repl:compile("return " .. listing))()
   for i = 1, math.min(#all, MOST_ROWS) do
     local code = ("%s[%d]"):format(listing, i)
-    local name, shown = repl:name(all[i], code), repl:format(all[i], code, { depth = 1, items = 5, width = math.maxinteger })
+    local name = repl:name(all[i], code)
+    local shown = repl:format(all[i], code, { depth = 1, items = 5, width = math.maxinteger })
     repl:say("%s", shown:find(name, 1, true) and shown or name .. " " .. shown)
   end
   repl:say("%s%s alive", #all > MOST_ROWS and "... " or "", words.number(#all))
@@ -153,32 +156,49 @@ local function why(repl, text)
     local position = 0
     local lines = tostring(path):gsub("[^\n]+", function(line)
       position = position + 1
-      local reached = path[position].object
-      return reached and ("%s %s"):format(line, repl:name(reached, ("vm:why(%s)[%d][%d].object"):format(code, i, position)))
+      local reached, way = path[position].object, ("vm:why(%s)[%d][%d].object"):format(code, i, position)
+      return reached and ("%s %s"):format(line, repl:name(reached, way))
     end)
     repl:say("%s%s", i > 1 and "\n" or "", lines)
   end
   if #paths == 0 or paths.more then repl:say("%s", paths.more and "\n... and other holders" or tostring(paths)) end
 end
 
+---@param vm moonjar.Vm
+---@param object moonjar.Handle
+---@param facts moonjar.Inspection
+---@return string
+local function header_text(vm, object, facts)
+  local lock = "unlocked"
+  for _, thread in ipairs(vm:threads()) do
+    if require "pl.tablex".find(thread.locks, object) then lock = ('locked by "%s"'):format(thread.name) end
+  end
+  return ("%s, age %d, %s"):format(lock, facts.age, facts.hash and ("hash 0x%x"):format(facts.hash) or "no hash yet")
+end
+
 ---@param repl moonjar.Repl
 ---@param object moonjar.Handle
 ---@param code string
----@param layout table[]
+---@param facts moonjar.Inspection
 ---@return string
-local function layout_table(repl, object, code, layout)
+local function layout_table(repl, object, code, facts)
   local vm, rows = repl:vm(), {}
   local is_array = vm:facts(vm:class_of(object)).component
-  for i, part in ipairs(layout) do
-    local value = part.name == "(header)" and "lock word, hash and class" or is_array and part.name:find "length" and #object or nil
-    if not is_array and not part.name:find "^%(" then
-      local shown, text = pcall(function()
-        return repl:format(object[part.name], ("%s[%q]"):format(code, part.name),
-          { depth = 0, descriptor = vm:open_machine():field(object, part.name).descriptor })
-      end)
-      value = shown and text or nil
+  local function field_text(name)
+    return repl:brief(object[name], ("%s[%q]"):format(code, name), vm:open_machine():field(object, name).descriptor)
+  end
+  for i, part in ipairs(facts.layout) do
+    local row = { offset = part.offset, size = part.size, name = part.name }
+    row.type = part.type and words.simple(types.spell(part.type))
+    if i == 1 then
+      row.value = header_text(vm, object, facts)
+    elseif is_array then
+      row.value = part.name:find "length" and #object
+    else
+      local is_readable, text = pcall(field_text, part.name) -- padding and the VM's own fields are not
+      row.value = is_readable and text or nil
     end
-    rows[i] = { offset = part.offset, size = part.size, type = part.type and words.simple(types.spell(part.type)), name = part.name, value = value }
+    rows[i] = row
   end
   return tabulate.format(rows, { "offset", "size", "type", "name", "value" })
 end
@@ -191,7 +211,7 @@ local function inspect(repl, text)
   repl:say("%s %s: %s in %s, age %d; it retains %s", tabulate.cell(words.class(facts.class)), repl:name(object, code),
     words.count(facts.size, "byte"), facts.space == "from" and "a survivor space" or facts.space, facts.age,
     size.format(repl:vm():retained(object)))
-  repl:say("%s", layout_table(repl, object, code, facts.layout))
+  repl:say("%s", layout_table(repl, object, code, facts))
   repl:say("%s", facts.site and facts.site[1] and "Allocated" or "Where it was allocated was not recorded.")
   for i, frame in ipairs(facts.site or {}) do
     if i <= MOST_SITE_FRAMES or frame.origin == "own" then
@@ -203,12 +223,16 @@ end
 ---@param repl moonjar.Repl
 local function native(repl)
   local shares, blocks, rows = require "moonjar.memory.shares", repl:vm():blocks(), {}
-  local function site_of(block) return block.site and block.site[1] and words.frame(block.site[shares.culprit(block.site)]) end
+  local function site_of(block)
+    return block.site and block.site[1] and words.frame(block.site[shares.culprit(block.site)])
+  end
   for i, sum in ipairs(shares.merge(blocks, function(block) return block.use .. (site_of(block) or "") end)) do
     local first = sum.members[1]
-    rows[i] = i <= MOST_ROWS and { bytes = size.format(sum.bytes), blocks = sum.count, use = first.use, allocated = site_of(first) } or nil
+    if i > MOST_ROWS then break end
+    rows[i] = { bytes = size.format(sum.bytes), blocks = sum.count, use = first.use, allocated = site_of(first) }
   end
-  rows[#rows + 1] = { bytes = size.format(repl:vm():memory().stacks.used), blocks = #repl:vm():threads(), use = "stacks" }
+  local stacks = repl:vm():memory().stacks
+  rows[#rows + 1] = { bytes = size.format(stacks.used), blocks = #repl:vm():threads(), use = "stacks" }
   repl:say("%s", tabulate.format(rows, { "bytes", "blocks", "use", "allocated" }))
 end
 
@@ -242,13 +266,17 @@ return {
   },
   {
     name = "why", usage = "OBJECT | CLASS", run = why, complete = "expression",
-    summary = "Show what keeps an object alive", example = "why $1", details = "A class stands for one of its live objects.",
+    summary = "Show what keeps an object alive", example = "why $1",
+    details = "A class stands for one of its live objects.",
   },
   {
     name = "inspect", usage = "OBJECT | CLASS", run = inspect, complete = "expression",
     summary = "Show an object's header, layout, space, age and birthplace", example = "inspect cache",
   },
-  { name = "native", run = native, summary = "List the memory outside the heap, by the line that allocated it", example = "native" },
+  {
+    name = "native", run = native,
+    summary = "List the memory outside the heap, by the line that allocated it", example = "native",
+  },
   {
     name = "gc", usage = "[minor | full | soft]", run = gc, complete = { "minor", "full", "soft" },
     summary = "Collect, and say what was freed, copied and promoted", example = "gc minor",
@@ -257,8 +285,8 @@ return {
   {
     name = "limit", usage = "[AREA SIZE]...", run = limit, complete = LIMITS,
     summary = "Show or change the limits", example = "limit heap 64m",
-    details = "The areas are heap, metaspace, direct, ram and threads. After a limit is raised at a shortage, continue tries "
-      .. "the request again.",
+    details = "The areas are heap, metaspace, direct, ram and threads. After a limit is raised at a shortage, "
+      .. "continue tries the request again.",
   },
   {
     name = "fail", usage = "AREA [after N] [times N]", run = fail, complete = require "moonjar.core".areas,

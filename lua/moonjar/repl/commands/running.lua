@@ -16,7 +16,7 @@ end
 ---@return integer
 local function count_in(repl, text)
   return text == "" and 1 or text:find "^0*[1-9]%d*$" and math.tointeger(tonumber(text))
-    or repl:refuse("expected a count from 1 up, not %s", text) --[[@as integer]]
+    or repl:refuse("expected a count from 1 up, not %s", text)
 end
 
 ---@param repl moonjar.Repl
@@ -112,7 +112,8 @@ local function input(repl, text)
     if not data then repl:refuse("cannot read %s", problem) end
   end
   repl:perform(("vm:input(%s)"):format(syntax.literal(text ~= "-end" and data or nil)))
-  if vm.event.event == "input" then repl:go "vm:continue()" end
+  if vm.event.event == "input" then return repl:go "vm:continue()" end
+  repl:say "The program will get that when it reads."
 end
 
 ---@type moonjar.ReplGroup
@@ -127,7 +128,8 @@ return {
   {
     name = "step", short = { "s" }, usage = "[-jdk] [N]", run = stepper "step", repeats = true,
     summary = "Run to the next line, into calls", example = "step 3",
-    details = "It passes over the JDK's methods, unless it is in one already or -jdk is given. Other threads run meanwhile.",
+    details = "It passes over the JDK's methods, unless it is in one already or -jdk is given. "
+      .. "Other threads run meanwhile.",
   },
   {
     name = "next", short = { "n" }, usage = "[N]", run = stepper "next", repeats = true,

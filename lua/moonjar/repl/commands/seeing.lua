@@ -11,11 +11,13 @@ local WHOLE = { depth = 4, items = 1000, characters = 100000 }
 local function declared_type(repl, code)
   local holder, key = code:match "^([%w_.]+)%.([%w_]+)$"
   holder = holder or code:match "^([%w_.]+)%b[]$"
-  if not holder then return code:find "^[%w_]+$" and not repl.scope.declared[code] and select(2, repl.scope:find_java(code)) or nil end
+  if not holder then return not repl.scope.declared[code] and select(2, repl.scope:find_java(code)) or nil end
   local object = assert(repl:compile("return " .. holder))()
   if not core.is_handle(object) then return nil end
   local vm = core.vm_of(object)
-  return key and vm:open_machine():field(object, key).descriptor or vm:facts(vm:class_of(object)).name:sub(2)
+  local facts = vm:facts(vm:class_of(object))
+  if facts.component then return not key and facts.name:sub(2) or nil end
+  return key and vm:open_machine():field(object, key).descriptor
 end
 
 ---@param repl moonjar.Repl
@@ -33,7 +35,10 @@ end
 ---@param text string
 local function print_value(repl, text)
   local expression, whole = text:gsub("^%-all%s+", "")
-  repl:say("%s = %s", expression, show(repl, expression, whole > 0 and WHOLE or nil))
+  local ok, shown = pcall(show, repl, expression, whole > 0 and WHOLE or nil)
+  if ok then return repl:say("%s = %s", expression, shown) end
+  local is_call = expression:find "%)$" and (tostring(shown):find "use vm:call" or tostring(shown):find "to call a")
+  error(is_call and ("print runs no Java; try: call %s"):format(expression) or shown, 0)
 end
 
 ---@param repl moonjar.Repl
@@ -77,7 +82,8 @@ end
 ---@param repl moonjar.Repl
 ---@param text string
 local function undisplay(repl, text)
-  local rest = require "pl.List"(repl.displays):filter(function(each) return text ~= "" and tostring(each.number) ~= text end)
+  local function stays(each) return text ~= "" and tostring(each.number) ~= text end
+  local rest = require "pl.List"(repl.displays):filter(stays)
   if #rest == #repl.displays and text ~= "" then repl:refuse("there is no display %s", text) end
   repl.displays = rest
 end
@@ -120,7 +126,9 @@ local function show_values(repl, text)
   if values.n == 0 or vm and values[1] ~= nil and values[1] == vm.stop then return end
   repl:keep(code, values[1])
   for i = 1, values.n do
-    values[i] = values[i] == nil and "nil" or i == 1 and repl:format(values[i], "_") or require "moonjar.vm.format".format(vm, values[i], {})
+    local value = values[i]
+    values[i] = value == nil and "nil" or i == 1 and repl:format(value, "_")
+      or require "moonjar.vm.format".format(vm, value, {})
   end
   repl:say("%s", table.concat(values, "\t", 1, values.n))
 end
@@ -140,7 +148,10 @@ return {
     name = "display", usage = "[EXPRESSION]", run = display, complete = "expression",
     summary = "Show a value at every stop", example = "display list.size",
   },
-  { name = "undisplay", usage = "[NUMBER]", run = undisplay, summary = "Stop showing one, or all", example = "undisplay 1" },
+  {
+    name = "undisplay", usage = "[NUMBER]", run = undisplay,
+    summary = "Stop showing one, or all", example = "undisplay 1",
+  },
   {
     name = "set", usage = "VARIABLE = VALUE", run = set, complete = "expression",
     summary = "Change a local, field or element", example = "set cache.limit = 10",
@@ -148,8 +159,8 @@ return {
   {
     name = "call", usage = "TARGET.METHOD(ARG...)", run = call, complete = "expression",
     summary = "Run a Java method, which changes the run", example = "call list.size()",
-    details = "The target is an object or a class, and new Class(...) makes an object. Breakpoints are passed meanwhile. "
-      .. "The object that it returns stays alive until vm:release($1).",
+    details = "The target is an object or a class, and new Class(...) makes an object. "
+      .. "Breakpoints are passed meanwhile. The object that it returns stays alive until vm:release($1).",
   },
   show_displays = show_displays,
   show_values = show_values,

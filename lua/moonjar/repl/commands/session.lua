@@ -37,9 +37,11 @@ local function help(repl, text)
   local matches = commands.starting_with(text)
   local command = commands.named(text) or #matches == 1 and commands.named(matches[1])
   if not command then
-    return repl:refuse("there is no command %s%s", text, require "moonjar.spelling".hint(text, commands.starting_with "") or "; help lists them")
+    local hint = require "moonjar.spelling".hint(text, commands.starting_with "")
+    return repl:refuse("there is no command %s%s", text, hint or "; help lists them")
   end
-  repl:say("%s%s", repl.console:paint("bold", synopsis(command)), command.short and ("   (also %s)"):format(table.concat(command.short, ", ")) or "")
+  local others = command.short and ("   (also %s)"):format(table.concat(command.short, ", ")) or ""
+  repl:say("%s%s", repl.console:paint("bold", synopsis(command)), others)
   local about = (command.summary and command.summary .. ". " or "") .. (command.details or "")
   for _, line in ipairs(require "pl.stringx".wrap(about, math.max(20, repl.console:width() - 4))) do
     if line:find "%S" then repl:say("  %s", line:match "^(.*%S)") end
@@ -55,12 +57,17 @@ end
 local function file_to_write(repl, text, ending)
   local name, forced = text:gsub("^%-f%s+", "")
   name = path.expanduser(name:match '^"(.*)"$' or name:match "^'(.*)'$" or name)
-  if #name <= #ending or name:sub(-#ending) ~= ending then repl:refuse("expected a file name that ends in %s", ending) end
+  if #name <= #ending or name:sub(-#ending) ~= ending then repl:refuse("expected a name that ends in %s", ending) end
   local file, script = path.normpath(path.abspath(name)), repl.journal.script
-  if script and path.normpath(script.file) == file then repl:refuse("%s is the script that this session needs", name) end
+  if script and path.normpath(script.file) == file then
+    repl:refuse("%s is the script that this session needs", name)
+  end
   if forced == 0 and require "lfs".symlinkattributes(file) then
-    local answer = repl.console.interactive and repl.console.terminal.read(("%s is already there. Replace it? (y/n) "):format(name))
-    if not (answer or ""):lower():find "^%s*y" then repl:refuse("%s is already there, and has been kept; -f before the name replaces it", name) end
+    local question = ("%s is already there. Replace it? (y/n) "):format(name)
+    local answer = repl.console.interactive and repl.console.terminal.read(question)
+    if not (answer or ""):lower():find "^%s*y" then
+      repl:refuse("%s is already there, and has been kept; -f before the name replaces it", name)
+    end
   end
   return file
 end
@@ -69,7 +76,9 @@ end
 ---@param text string
 local function save(repl, text)
   local file, vm = file_to_write(repl, text, ".lua"), repl.scope:vm()
-  if repl.is_guest and not repl.journal.script then repl:refuse "this prompt was not opened from a script's file, so no script could reach it again" end
+  if repl.is_guest and not repl.journal.script then
+    repl:refuse "this prompt was not opened from a script's file, so no script could reach it again"
+  end
   local result = vm and vm:open_machine():result()
   local written, problem = require "pl.utils".writefile(file, repl.journal:to_script(path.dirname(file), result), true)
   if not written then repl:refuse("cannot write %s", problem) end
@@ -95,9 +104,10 @@ end
 local function status(repl)
   local vm = repl:vm()
   local result = vm:open_machine():result()
-  repl:say("%s: %s", vm.program and vm.program.name or "No program", result.outcome == "exit" and "exited with code " .. result.exit_code
-    or result.outcome or "stopped")
-  repl:say("tick %d, fingerprint %s%s", result.ticks, result.fingerprint, result.outside and "; it took in " .. result.outside or "")
+  local state = result.exit_code and "exited with code " .. result.exit_code or result.outcome or "stopped"
+  repl:say("%s: %s", vm.program and vm.program.name or "No program", state)
+  repl:say("tick %d, fingerprint %s", result.ticks, result.fingerprint)
+  if result.outside then repl:say("It took in %s, so it may not repeat exactly.", result.outside) end
   repl:say("class path: %s", table.concat(vm.plan.classpath, ":"))
 end
 

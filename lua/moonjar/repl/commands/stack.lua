@@ -5,6 +5,7 @@ local types = require "moonjar.vm.types"
 local words = require "moonjar.memory.words"
 
 local MOST_FRAMES, LISTED_LINES, INSTRUCTIONS_AROUND = 40, 10, 30
+local STATES = { vm = "waiting for the VM", io = "waiting for input or output" }
 
 ---@param repl moonjar.Repl
 ---@param stack moonjar.StackEntry[]
@@ -25,14 +26,16 @@ end
 ---@param thread moonjar.Thread
 ---@return string
 local function describe_thread(repl, position, thread)
-  local function show(object, field) return repl:format(object, ("vm:threads()[%d].%s"):format(position, field), { depth = 0 }) end
-  local parts = { thread.state .. (thread.timed and thread.state ~= "sleeping" and " with a timeout" or "") }
+  local function show(object, field) return repl:brief(object, ("vm:threads()[%d].%s"):format(position, field)) end
+  local state = STATES[thread.state] or thread.state
+  local parts = { state .. (thread.timed and state ~= "sleeping" and " with a timeout" or "") }
   if thread.waits_for then parts[1] = ("%s on %s"):format(parts[1], show(thread.waits_for, "waits_for")) end
   if thread.owner then parts[1] = ('%s, which "%s" holds'):format(parts[1], thread.owner) end
   for i, lock in ipairs(thread.locks) do
     if lock ~= thread.waits_for then parts[#parts + 1] = "holds " .. show(lock, ("locks[%d]"):format(i)) end
   end
-  return tabulate.cell(('%d "%s"%s: %s'):format(thread.id, thread.name, thread.daemon and " (daemon)" or "", table.concat(parts, "; ")))
+  local kind = thread.daemon and " (daemon)" or ""
+  return tabulate.cell(('%d "%s"%s: %s'):format(thread.id, thread.name, kind, table.concat(parts, "; ")))
 end
 
 ---@param repl moonjar.Repl
@@ -58,9 +61,12 @@ local function mover(direction)
     local outermost = #repl:vm():open_machine():stack(thread_id) - 1
     local number = text:find "^#?%d+$" and math.tointeger(tonumber(text:match "%d+"))
     if text ~= "" and not number then repl:refuse("expected a number, not %s", text) end
-    local wanted = direction == 0 and (number or level) or math.max(0, math.min(outermost, level + direction * (number or 1)))
+    local wanted = direction == 0 and (number or level)
+      or math.max(0, math.min(outermost, level + direction * (number or 1)))
     if wanted > outermost then repl:refuse("the frames are numbered from 0 to %d", outermost) end
-    if wanted == level and direction ~= 0 then repl:refuse("this is the %s frame", direction > 0 and "outermost" or "innermost") end
+    if wanted == level and direction ~= 0 then
+      repl:refuse("this is the %s frame", direction > 0 and "outermost" or "innermost")
+    end
     repl:select(wanted, thread_id)
     stops.show_frame(repl)
   end
@@ -89,7 +95,8 @@ local function select_thread(repl, text)
     end
     names[i] = thread.name
   end
-  repl:refuse("there is no thread %s%s", wanted, require "moonjar.spelling".hint(wanted, names) or "; threads lists them")
+  local hint = require "moonjar.spelling".hint(wanted, names)
+  repl:refuse("there is no thread %s%s", wanted, hint or "; threads lists them")
 end
 
 ---@param repl moonjar.Repl
@@ -118,7 +125,7 @@ local function list(repl, text)
   end
   local lines, file = vm:source(listing.class)
   if not lines then
-    return repl:refuse("%s was not found: directory adds a folder or a jar of sources, and disassemble needs none", file)
+    return repl:refuse("%s was not found: directory adds a folder or jar of sources, and disassemble needs none", file)
   end
   if listing.next > #lines then repl:refuse("%s has only %s", file, words.count(#lines, "line")) end
   local current = frame and select(2, vm:source(frame.holder)) == file and frame.line
@@ -143,30 +150,37 @@ local function instruction_line(repl, instruction, is_current)
   return is_current and repl.console:paint("green", line) or line
 end
 
----@param method moonjar.Member
+---@param descriptor string
+---@return string text such as "String[]"
+local function spell(descriptor)
+  return descriptor == "V" and "void" or descriptor == "L" and "reference" or words.simple(types.spell(descriptor))
+end
+
+---@param method { name: string, descriptor: string }
 ---@return string text such as "void put(String, int)"
 local function signature(method)
   local parameters, result = types.split(method.descriptor)
-  for i, parameter in ipairs(parameters) do parameters[i] = words.simple(types.spell(parameter)) end
-  return ("%s %s(%s)"):format(result == "V" and "void" or words.simple(types.spell(result)), method.name, table.concat(parameters, ", "))
+  for i, parameter in ipairs(parameters) do parameters[i] = spell(parameter) end
+  return ("%s %s(%s)"):format(spell(result), method.name, table.concat(parameters, ", "))
 end
 
 ---@param repl moonjar.Repl
----@param method moonjar.Member
+---@param method { holder: moonjar.Handle, name: string, descriptor: string }
 ---@param pc? integer the frame's, if it is in that method
 ---@param is_whole boolean
 local function show_method(repl, method, pc, is_whole)
   local vm = repl:vm()
-  local instructions, source, line = vm:disassemble(method.holder, method.name, method.descriptor), vm:source(method.holder), nil
+  local instructions = vm:disassemble(method.holder, method.name, method.descriptor)
+  local source, line = vm:source(method.holder), nil
   local middle = require "pl.tablex".find_if(instructions, function(each) return each.pc == pc end) or 1
-  repl:say("%s", repl.console:paint("bold", tabulate.cell(("%s: %s"):format(vm:facts(method.holder).name, signature(method)))))
+  repl:say_in("bold", "%s: %s", vm:facts(method.holder).name, signature(method))
   for i, instruction in ipairs(instructions) do
     local distance = is_whole and 0 or math.abs(i - middle)
     if distance == INSTRUCTIONS_AROUND + 1 then repl:say("         ... disassemble %s shows all", method.name) end
     if distance <= INSTRUCTIONS_AROUND then
       if instruction.line ~= line and instruction.line >= 0 then
         local text = source and (source[instruction.line] or ""):match "%S.*"
-        repl:say("%s", repl.console:paint("faint", tabulate.cell(("   line %d%s"):format(instruction.line, text and ": " .. text or ""))))
+        repl:say_in("faint", "   line %d%s", instruction.line, text and ": " .. text or "")
       end
       line = instruction.line
       repl:say("%s", instruction_line(repl, instruction, instruction.pc == pc))
@@ -180,13 +194,15 @@ end
 local function disassemble(repl, text)
   local vm, frame = repl:vm(), text == "" and repl:frame() or repl.scope:frame()
   if text == "" and frame then
-    return show_method(repl, { holder = frame.holder, name = frame.method, descriptor = frame.descriptor }, frame.pc, false)
+    local method = { holder = frame.holder, name = frame.method, descriptor = frame.descriptor }
+    return show_method(repl, method, frame.pc, false)
   end
   local class, name = require "moonjar.repl.places".resolve(repl, text):match "^([^:]*)%.([^.@:]*)[@%d]*$"
   if not class then repl:refuse("expected a method, as in Cache.put, not %s", text) end
   vm:disassemble(class, name)
   for _, method in ipairs(vm:members(class).methods) do
-    local is_running = frame and frame.holder == method.holder and frame.method == name and frame.descriptor == method.descriptor
+    local is_running = frame and frame.holder == method.holder and frame.method == name
+      and frame.descriptor == method.descriptor
     if method.name == name then show_method(repl, method, is_running and frame and frame.pc or nil, true) end
   end
 end
@@ -196,7 +212,7 @@ end
 local function show_operands(repl, frame)
   local operands, shown = frame.operands, {}
   for i = 1, operands.n or #operands do
-    shown[i] = repl:format(operands[i], ("frame.operands[%d]"):format(i), { depth = 0 })
+    shown[i] = repl:brief(operands[i], ("frame.operands[%d]"):format(i))
   end
   repl:say("operand stack: %s", #shown == 0 and "empty" or table.concat(shown, " | ") .. "  <- top")
 end
@@ -207,8 +223,8 @@ local function slots(repl)
   for i, variable in ipairs(frame.variables) do
     local descriptor = variable.descriptor or variable.letter
     rows[i] = {
-      slot = variable.slot, name = variable.name, type = descriptor == "L" and "reference" or words.simple(types.spell(descriptor)),
-      value = repl:format(frame.locals[variable.slot], ("frame.locals[%d]"):format(variable.slot), { depth = 0, descriptor = descriptor }),
+      slot = variable.slot, name = variable.name, type = spell(descriptor),
+      value = repl:brief(frame.locals[variable.slot], ("frame.locals[%d]"):format(variable.slot), descriptor),
     }
   end
   repl:say("%s", #rows == 0 and "No slot holds a value." or tabulate.format(rows, { "slot", "name", "type", "value" }))
@@ -221,12 +237,12 @@ local function show_class(repl, text)
   local vm = repl:vm()
   local members = vm:members(text == "" and repl:frame().holder or repl:class_name(text) or text)
   local facts = vm:facts(members.class)
-  local loader = facts.loader and repl:format(facts.loader, ("vm:facts(vm:find_class %q).loader"):format(facts.name), { depth = 0 })
-  repl:say("%s%s: %s, by %s", tabulate.cell(facts.name), facts.super and " extends " .. vm:facts(facts.super).name or "",
+  local loader = facts.loader and repl:brief(facts.loader, ("vm:facts(vm:find_class %q).loader"):format(facts.name))
+  repl:say_in("bold", "%s%s: %s, by %s", facts.name, facts.super and " extends " .. vm:facts(facts.super).name or "",
     vm:open_machine():class_state(members.class), loader or "the boot loader")
   for _, kind in ipairs { "fields", "methods" } do
     for _, member in ipairs(members[kind]) do
-      local declared = kind == "methods" and signature(member) or words.simple(types.spell(member.descriptor)) .. " " .. member.name
+      local declared = kind == "methods" and signature(member) or spell(member.descriptor) .. " " .. member.name
       repl:say("  %s%s", member.access & types.STATIC ~= 0 and "static " or "", tabulate.cell(declared))
     end
   end
@@ -258,9 +274,18 @@ return {
     summary = "Show the stack of this thread, or of all", example = "backtrace",
   },
   { name = "up", usage = "[N]", run = mover(1), repeats = true, summary = "Select the caller's frame", example = "up" },
-  { name = "down", usage = "[N]", run = mover(-1), repeats = true, summary = "Select the callee's frame", example = "down" },
-  { name = "frame", short = { "f" }, usage = "[N]", run = mover(0), summary = "Select a frame, or show which is", example = "frame 2" },
-  { name = "threads", run = threads, summary = "List the threads, with their states and monitors", example = "threads" },
+  {
+    name = "down", usage = "[N]", run = mover(-1), repeats = true,
+    summary = "Select the callee's frame", example = "down",
+  },
+  {
+    name = "frame", short = { "f" }, usage = "[N]", run = mover(0),
+    summary = "Select a frame, or show which is", example = "frame 2",
+  },
+  {
+    name = "threads", run = threads,
+    summary = "List the threads, with their states and monitors", example = "threads",
+  },
   {
     name = "thread", short = { "t" }, usage = "[NUMBER | NAME]", run = select_thread,
     summary = "Select a thread, to look at or to step", example = "thread main",
@@ -268,8 +293,8 @@ return {
   {
     name = "list", short = { "l" }, usage = "[PLACE | CLASS]", run = list, repeats = "bare", complete = "place",
     summary = "Show source; again, the lines that follow", example = "list Cache.put",
-    details = "Source is found in a script's inline Java, the folders given to directory, a Maven or Gradle project around "
-      .. "the classes, NAME-sources.jar beside a jar, the working folder and the JDK's src.zip.",
+    details = "Source is found in a script's inline Java, the folders given to directory, a Maven or Gradle "
+      .. "project around the classes, NAME-sources.jar beside a jar, the working folder and the JDK's src.zip.",
   },
   {
     name = "directory", short = { "dir" }, usage = "[PATH]", complete = "file",

@@ -45,8 +45,9 @@ local function why_pending(repl, point)
   local class = hook.filter.class or hook.filter.file:gsub("%.java$", "")
   if vm:find_class(class) then return why, hook.filter.method ~= nil end
   local known = vm:classpath_classes()
-  if #names.ending_in(class, known) > 0 then return "until its class is loaded" end
-  return ("no class %s is loaded or on the class path%s"):format(class, names.hint(class, table.move(known, 1, #known, #vm:classes() + 1, vm:classes())))
+  if #names.ending_in(class, known) > 0 then return "its class is not loaded yet" end
+  local hint = names.hint(class, require "pl.List"(vm:classes()):extend(known))
+  return ("no class %s is loaded or on the class path%s"):format(class, hint)
 end
 
 ---@param temporary boolean
@@ -65,7 +66,7 @@ local function breaker(temporary)
       repl.points_made = repl.points_made - 1
       repl:refuse("%s", why)
     end
-    repl:say("%s %d at %s%s", point.kind, point.id, describe(point), why and (" (pending: %s)"):format(why):gsub(": until", " until") or "")
+    repl:say("%s %d at %s%s", point.kind, point.id, describe(point), why and (" (pending: %s)"):format(why) or "")
   end
 end
 
@@ -83,7 +84,7 @@ local function declaring_class(repl, class, name)
     end
     each = vm:facts(each).super
   end
-  return repl:refuse("%s has no field %s%s", vm:facts(class).name, name, require "moonjar.fields".choices(name, all)) --[[@as string]]
+  return repl:refuse("%s has no field %s%s", vm:facts(class).name, name, require "moonjar.fields".choices(name, all))
 end
 
 ---@param repl moonjar.Repl
@@ -96,9 +97,9 @@ local function split_field(repl, text)
   for name, holder, _, is_static in repl.scope:java_variables() do
     if name == text and is_static then return repl:vm():facts(holder).name, name end
     if name == text and core.is_handle(holder) then return "this", name end
-    if name == text then repl:refuse("%s is a local, and only fields can be watched: try break PLACE if CONDITION", name) end
+    if name == text then repl:refuse("%s is a local, not a field: try break PLACE if CONDITION", name) end
   end
-  return repl:refuse("expected a field, as in count, Cache.size or $1.next, not %s", text == "" and "nothing" or text) --[[@as string]], ""
+  return repl:refuse "expected a field, as in count, Cache.size or $1.next", ""
 end
 
 ---@param event string
@@ -115,7 +116,8 @@ local function watcher(event)
     local filter = syntax.literal { class = class and declaring_class(repl, class, field) or class_name, field = field }
     announce(repl, points.add(repl, {
       kind = "Watchpoint", condition = condition, parameter = "e", of_object = object ~= nil,
-      what = ("%s %s.%s"):format(event == "field_read" and "reads of" or "writes to", class_name or repl:name(object, code), field),
+      what = ("%s %s.%s"):format(event == "field_read" and "reads of" or "writes to",
+        class_name or repl:name(object, code), field),
       call = ("vm:on(%q, %s"):format(event, code and filter:gsub(" }$", ", object = " .. code .. " }") or filter),
     }))
   end
@@ -133,7 +135,9 @@ local CATCHES = {
   oom = { event = "oom", what = "every shortage" },
 }
 
-local CATCH_WORDS = { "throw", "alloc", "native", "gc", "load", "unload", "thread", "oom", "shortage", "uncaught", after = "class" }
+local CATCH_WORDS = {
+  "throw", "alloc", "native", "gc", "load", "unload", "thread", "oom", "shortage", "uncaught", after = "class",
+}
 
 ---A class that is not known yet may turn up in any package.
 ---@param repl moonjar.Repl
@@ -170,7 +174,8 @@ local function catch(repl, text)
   end
   announce(repl, points.add(repl, {
     kind = "Catchpoint", what = what .. (kind.class and not filter.class and what:find "^the" and " of a class" or ""),
-    condition = condition, test = test, parameter = "e", call = ("vm:on(%q, %s"):format(kind.event, syntax.literal(filter)),
+    condition = condition, test = test, parameter = "e",
+    call = ("vm:on(%q, %s"):format(kind.event, syntax.literal(filter)),
   }))
 end
 
@@ -178,7 +183,7 @@ end
 ---@param id string
 ---@return moonjar.Point
 local function point_called(repl, id)
-  return points.find(repl, id) or repl:refuse("there is no breakpoint %s; breakpoints lists them", id) --[[@as moonjar.Point]]
+  return points.find(repl, id) or repl:refuse("there is no breakpoint %s; breakpoints lists them", id)
 end
 
 ---@param done string
@@ -188,7 +193,8 @@ local function for_points(done, action)
   return function(repl, text)
     local chosen = {}
     for id in text:gmatch "[^%s,]+" do
-      if not require "pl.tablex".find(chosen, point_called(repl, id)) then chosen[#chosen + 1] = point_called(repl, id) end
+      local point = point_called(repl, id)
+      if not require "pl.tablex".find(chosen, point) then chosen[#chosen + 1] = point end
     end
     for _, point in ipairs(text == "" and repl.points or {}) do
       if type(point.id) == "number" then chosen[#chosen + 1] = point end
@@ -206,9 +212,10 @@ local function list(repl)
   local rows = {}
   for i, point in ipairs(repl.points) do
     local state = point.disabled and "disabled" or not point.hook:bound() and "pending" or nil
-    rows[i] = { id = tostring(point.id), kind = point.kind:lower(), stops = point.hits, at = describe(point), state = state }
+    rows[i] = { id = point.id, kind = point.kind:lower(), stops = point.hits, at = describe(point), state = state }
   end
-  repl:say("%s", #rows == 0 and "There are none." or require "moonjar.tabulate".format(rows, { "id", "kind", "stops", "at", "state" }))
+  if #rows == 0 then return repl:say "There are none." end
+  repl:say("%s", require "moonjar.tabulate".format(rows, { "id", "kind", "stops", "at", "state" }))
 end
 
 ---@param repl moonjar.Repl
@@ -250,10 +257,10 @@ return {
   },
   {
     name = "catch", usage = "EXCEPTION | EVENT [if CONDITION]", run = catch, complete = CATCH_WORDS,
-    summary = "Stop at an exception, allocation, collection, or class load or unload", example = "catch alloc byte[] 1m",
+    summary = "Stop at an exception, allocation, collection or class load", example = "catch alloc byte[] 1m",
     details = "An event is throw [CLASS], alloc [CLASS] [SIZE], native [SIZE], gc [minor|full], load [CLASS], "
-      .. "unload [CLASS], thread or oom. A class may have * in it, and a size is the least that counts. The condition sees "
-      .. "the event as e. Every session starts with catch shortage and catch uncaught.",
+      .. "unload [CLASS], thread or oom. A class may have * in it, and a size is the least that counts. "
+      .. "The condition sees the event as e. Every session starts with catch shortage and catch uncaught.",
   },
   { name = "breakpoints", run = list, summary = "List all of these", example = "breakpoints" },
   {
@@ -262,7 +269,8 @@ return {
   },
   {
     name = "delete", short = { "d" }, usage = "[ID...]", run = for_points("Deleted", points.delete),
-    summary = "Remove some, or all that have numbers", example = "delete 2 uncaught", complete = { "shortage", "uncaught" },
+    summary = "Remove some, or all that have numbers", example = "delete 2 uncaught",
+    complete = { "shortage", "uncaught" },
   },
   {
     name = "disable", usage = "[ID...]", run = for_points("Disabled", points.disable),
