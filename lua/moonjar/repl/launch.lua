@@ -1,5 +1,5 @@
--- Starts a program from JAVA-ARGS, by the Lua that a script would use. It sees the real paths, environment and date, but
--- its clock is virtual, so that the time spent at the prompt changes nothing.
+-- Starts a program from JAVA-ARGS, by the Lua that a script would use. It sees the real paths, environment and date,
+-- but its clock is virtual, so that the time spent at the prompt changes nothing.
 local Journal = require "moonjar.repl.journal"
 local List = require "pl.List"
 local path = require "pl.path"
@@ -31,7 +31,9 @@ function M.describe(launch)
     local paths = flag:match "^%-%-module%-path=(.*)"
     return paths and "--module-path=" .. table.concat(existing_paths(paths), ":") or flag
   end)
-  local options = { cwd = path.currentdir(), real_paths = true, real_environment = true, start_time = os.time(), sites = "all" }
+  local options = {
+    cwd = path.currentdir(), real_paths = true, real_environment = true, start_time = os.time(), sites = "all",
+  }
   local described = { options = options, arguments = program.arguments }
   if program.mode == "class" then
     described.main, options.classpath = program.name, existing_paths(launch.classpath or ".")
@@ -39,7 +41,8 @@ function M.describe(launch)
     -- Java's own source launcher would compile it anew each time, and without the names of locals.
     local source, problem = require "moonjar.source".read(program.name, options.cwd)
     if not source then error(problem, 0) end
-    described.main, options.java, options.classpath = source.first, source.origin, existing_paths(launch.classpath or ".")
+    described.main, options.java = source.first, source.origin
+    options.classpath = existing_paths(launch.classpath or ".")
   else
     local name = program.mode == "module" and program.name or path.abspath(program.name)
     flags:extend(program.mode == "source" and { "--source", launch.source, name }

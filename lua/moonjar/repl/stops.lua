@@ -62,14 +62,18 @@ end
 local EVENTS = {
   oom = function(e)
     local what = e.area == "stack" and "Stack overflow" or "Out of " .. outcome.AREAS[e.area]
-    return what .. (e.message and (" (%s)"):format(e.message) or "") .. (e.size and ", asking for " .. words.bytes(e.size) or "")
+    return what .. (e.message and (" (%s)"):format(e.message) or "")
+      .. (e.size and ", asking for " .. words.bytes(e.size) or "")
   end,
   throw = function(_, repl) return "Throwing " .. event_value(repl, "object") end,
   alloc = function(e, repl) return ("Allocated %s, of %s"):format(event_value(repl, "object"), words.bytes(e.size)) end,
   field_write = function(e, repl)
-    return ("%s.%s goes from %s to %s"):format(words.simple(e.class), e.field, event_value(repl, "old"), event_value(repl, "new"))
+    local old, new = event_value(repl, "old"), event_value(repl, "new")
+    return ("%s.%s goes from %s to %s"):format(words.simple(e.class), e.field, old, new)
   end,
-  field_read = function(e, repl) return ("%s.%s is read as %s"):format(words.simple(e.class), e.field, event_value(repl, "value")) end,
+  field_read = function(e, repl)
+    return ("%s.%s is read as %s"):format(words.simple(e.class), e.field, event_value(repl, "value"))
+  end,
   gc_end = M.collection,
   class_load = function(e) return "Loaded " .. e.class end,
   class_unload = function(e) return "Unloaded " .. e.class end,
@@ -77,6 +81,8 @@ local EVENTS = {
   native_alloc = function(e) return ("Allocated %s outside the heap"):format(words.bytes(e.size)) end,
   input = function() return "The program waits for input" end,
   interrupt = function() return "Interrupted" end,
+  alarm = function() return "That time has passed" end,
+  output = function() return "That text has been printed" end,
   idle = function() return "Every thread waits" end,
 }
 
@@ -84,7 +90,7 @@ local EVENTS = {
 local ARRIVALS = { rewind = "Back", start = "The record starts", pinned = "About to be stored" }
 
 local ADVICE = {
-  oom = "Nothing has been thrown yet. explain says where the memory went; after a higher limit, continue tries again.",
+  oom = "Nothing is thrown yet. Try explain, or raise the limit and continue.",
   input = "input TEXT gives it a line, and input -end ends its input.",
 }
 
@@ -117,7 +123,9 @@ local function explain(repl, stop, e)
   local point = points.of_hook(repl, stop.hook)
   local what = EVENTS[e.event] and EVENTS[e.event](e, repl) or stop.reason == "event" and "Event " .. e.event or nil
   if point and point.id == "uncaught" then return "Uncaught " .. event_value(repl, "object") end
-  if point and point.id ~= "shortage" then return ("%s %d%s"):format(point.kind, point.id, what and ": " .. what or "") end
+  if point and point.id ~= "shortage" then
+    return ("%s %d%s"):format(point.kind, point.id, what and ": " .. what or "")
+  end
   return what or stop.reason ~= "step" and "Stopped" or nil
 end
 
@@ -126,7 +134,7 @@ end
 ---@param e moonjar.Event
 local function show_stop(repl, stop, e)
   local frame, heading = repl.scope:frame(), explain(repl, stop, e)
-  local thread = stop.thread and stop.thread ~= "main" and (' in the thread "%s"'):format(tabulate.cell(stop.thread)) or ""
+  local thread = (stop.thread or "main") ~= "main" and (' in the thread "%s"'):format(tabulate.cell(stop.thread)) or ""
   local method = frame and ("%s.%s%s %d"):format(frame.class, frame.method, frame.descriptor, frame.thread_id)
   if heading then
     heading = repl.console:paint("bold", tabulate.cell(heading))
@@ -142,7 +150,7 @@ local function show_stop(repl, stop, e)
     repl:say("%s", M.place(frame))
   end
   repl.method = method
-  if ADVICE[e.event] and e.area ~= "stack" then repl:say("%s", repl.console:paint("faint", ADVICE[e.event])) end
+  if ADVICE[e.event] and e.area ~= "stack" then repl:say_in("faint", "%s", ADVICE[e.event]) end
 end
 
 ---@class moonjar.Repl

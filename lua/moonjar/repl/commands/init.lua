@@ -62,11 +62,14 @@ function M.add(command)
     name = text, run = any, short = any, usage = text, summary = text, details = text, example = text, complete = any,
     repeats = any,
   })
-  if not (checked.name or ""):find "^%a[%w_-]*$" then caller.raise 'a command needs a name of one word, as in name = "sizes"' end
+  if not (checked.name or ""):find "^%a[%w_-]*$" then
+    caller.raise 'a command needs a name of one word, as in name = "sizes"'
+  end
   if type(checked.run) ~= "function" then caller.raise "a command needs run = function(repl, text) ... end" end
   if type(checked.short or {}) ~= "table" then caller.raise "short: expected a list of names" end
   checked.usage = checked.usage or "[TEXT]"
-  added[require "pl.tablex".find_if(added, function(other) return other.name == checked.name end) or #added + 1] = checked
+  local earlier = require "pl.tablex".find_if(added, function(other) return other.name == checked.name end)
+  added[earlier or #added + 1] = checked
 end
 
 return M

@@ -164,15 +164,10 @@ local function why(repl, text)
   if #paths == 0 or paths.more then repl:say("%s", paths.more and "\n... and other holders" or tostring(paths)) end
 end
 
----@param vm moonjar.Vm
----@param object moonjar.Handle
 ---@param facts moonjar.Inspection
 ---@return string
-local function header_text(vm, object, facts)
-  local lock = "unlocked"
-  for _, thread in ipairs(vm:threads()) do
-    if require "pl.tablex".find(thread.locks, object) then lock = ('locked by "%s"'):format(thread.name) end
-  end
+local function header_text(facts)
+  local lock = facts.locked_by and ('locked by "%s"'):format(facts.locked_by) or "unlocked"
   return ("%s, age %d, %s"):format(lock, facts.age, facts.hash and ("hash 0x%x"):format(facts.hash) or "no hash yet")
 end
 
@@ -191,7 +186,7 @@ local function layout_table(repl, object, code, facts)
     local row = { offset = part.offset, size = part.size, name = part.name }
     row.type = part.type and words.simple(types.spell(part.type))
     if i == 1 then
-      row.value = header_text(vm, object, facts)
+      row.value = header_text(facts)
     elseif is_array then
       row.value = part.name:find "length" and #object
     else

@@ -23,7 +23,7 @@ end
 return {
   title = "Going back",
   {
-    name = "reverse-step", short = { "rs" }, usage = "[COUNT]", example = "reverse-step 3", repeats = true,
+    name = "reverse-step", short = { "rs" }, usage = "[N]", example = "reverse-step 3", repeats = true,
     summary = "Go back to the line before, into calls too",
     details = "Whatever you changed after that line is undone. Output is not printed again, and input is fed again.",
     run = function(repl, text)
@@ -39,11 +39,11 @@ return {
     run = function(repl) travel(repl, "vm:reverse_continue()") end,
   },
   {
-    name = "birth", usage = "OBJ", complete = "expression", example = "birth $1",
+    name = "birth", usage = "OBJECT", complete = "expression", example = "birth $1",
     summary = "Go back to an object's allocation", run = to_origin "birth",
   },
   {
-    name = "pinned", usage = "OBJ", complete = "expression", example = "pinned $1",
+    name = "pinned", usage = "OBJECT", complete = "expression", example = "pinned $1",
     summary = "Go back to the store that made an object's present holder keep it", run = to_origin "pinned",
   },
   {
