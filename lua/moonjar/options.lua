@@ -115,7 +115,8 @@ local CHECKS = {
   -- The clock counts nanoseconds in 64 bits, which last until 2262.
   start_time = integer(0, 1 << 33, "seconds since 1970"),
   pid = integer(1, 0x7fffffff, "a whole number above zero"),
-  seeded_entropy = boolean, real_paths = boolean, real_environment = boolean, sites = sites, verdict = boolean, escapes = boolean,
+  seeded_entropy = boolean, real_paths = boolean, real_environment = boolean,
+  sites = sites, verdict = boolean, escapes = boolean,
 }
 
 ---@param name any

@@ -39,7 +39,7 @@ function Journal.relative(file, folder)
 end
 
 ---@param folder string
----@return string[]
+---@return table lines a pl.List
 function Journal:needed_lines(folder)
   local lines, used = require "pl.List"(), {}
   for i = #self.entries, 1, -1 do

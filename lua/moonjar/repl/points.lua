@@ -2,17 +2,17 @@
 local M = {}
 
 ---@class moonjar.Point
----@field id integer|string those that every session starts with have names
+---@field id? integer|string those that every session starts with have names
 ---@field kind string
 ---@field what string as the list shows it
----@field call string the Lua that makes its hook; a `%s` is left for the handler
+---@field call string the Lua that makes its hook; with a `parameter`, only as far as the handler
 ---@field parameter? string of the handler
 ---@field test? string Lua that must hold, whatever the condition
 ---@field condition? string as it was typed
 ---@field temporary? boolean
 ---@field disabled? boolean
 ---@field of_object? boolean it cannot outlive its VM
----@field hits integer
+---@field hits? integer
 ---@field hook? moonjar.Hook
 
 ---@type table<string, { what: string, call: string }>
@@ -87,7 +87,7 @@ end
 function M.add_default(repl, name)
   local default = M.DEFAULTS[name]
   return M.find(repl, name)
-    or M.add(repl, { id = name, kind = "Catchpoint", what = default.what, call = default.call, hits = 0 })
+    or M.add(repl, { id = name, kind = "Catchpoint", what = default.what, call = default.call })
 end
 
 ---Sets every point in a new VM.

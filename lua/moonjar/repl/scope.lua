@@ -9,7 +9,7 @@ local types = require "moonjar.vm.types"
 ---@field env table for `_ENV`
 ---@field own table<string, any>
 ---@field declared table<string, true> the keys of `own`, and those that were set to nil
----@field selection? { frame: moonjar.Frame?, level: integer, thread_id: integer?, event: moonjar.Event }
+---@field selection? { level: integer, thread_id: integer?, event: moonjar.Event? }
 ---@field on_assign? fun(name: string) hears that a variable of the program was set
 local Scope = {}
 Scope.__index = Scope

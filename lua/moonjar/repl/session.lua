@@ -72,12 +72,12 @@ end
 ---The selected frame, for a command that needs one.
 ---@return moonjar.Frame frame
 ---@return integer level
----@return integer? thread_id
+---@return integer thread_id
 function Repl:frame()
-  local vm, frame, level, thread_id = self:vm(), self.scope:frame()
-  if frame then return frame, level, thread_id end
+  local vm, frame, level = self:vm(), self.scope:frame()
+  if frame then return frame, level, frame.thread_id end
   return self:refuse(vm:open_machine():result().outcome and "the program has ended, so there is no frame"
-    or "there is no frame here: threads lists those that have one"), 0
+    or "there is no frame here: threads lists those that have one"), 0, 0
 end
 
 ---@param code string plain Lua

@@ -11,7 +11,7 @@ local MOST_FRAMES_SEARCHED = 200
 ---@param frame moonjar.Frame|moonjar.StackEntry
 ---@return string text as in a stack trace
 function M.place(frame)
-  return tabulate.cell(require "moonjar.vm.throwable".format_entry(frame))
+  return tabulate.cell(require "moonjar.vm.throwable".format_entry(frame --[[@as moonjar.StackEntry]]))
 end
 
 ---A numbered line of source.
@@ -119,7 +119,8 @@ end
 ---@param e moonjar.Event
 ---@return string? heading
 local function explain(repl, stop, e)
-  if ARRIVALS[stop.reason] then return ARRIVALS[stop.reason] .. (stop.message and (" (%s)"):format(stop.message) or "") end
+  local arrival = ARRIVALS[stop.reason]
+  if arrival then return stop.message and ("%s (%s)"):format(arrival, stop.message) or arrival end
   local point = points.of_hook(repl, stop.hook)
   local what = EVENTS[e.event] and EVENTS[e.event](e, repl) or stop.reason == "event" and "Event " .. e.event or nil
   if point and point.id == "uncaught" then return "Uncaught " .. event_value(repl, "object") end

@@ -24,6 +24,7 @@ end
 function Vm:find_class(name)
   if core.is_handle(name) then return self:class(name) end
   if type(name) ~= "string" then caller.raise("expected a class or its name, not %s", caller.show(name)) end
+  ---@cast name string
   local machine = self:open_machine()
   local found = machine:classes(require "moonjar.vm.types".binary_name(name))[1]
   if found then return found end

@@ -48,7 +48,7 @@ local function shortest(number, packing)
   local text
   for digits = packing == "f" and 6 or 15, 17 do
     text = ("%." .. digits .. "g"):format(number)
-    if string.pack(packing, tonumber(text)) == string.pack(packing, number) then break end
+    if string.pack(packing, assert(tonumber(text))) == string.pack(packing, number) then break end
   end
   return text:find "[.e]" and text or text .. ".0"
 end

@@ -3,6 +3,8 @@ local caller = require "moonjar.caller"
 
 local M = {}
 
+---@alias moonjar.Completion "expression"|"field"|"place"|"class"|"file"|"command"
+
 ---@class moonjar.ReplCommand
 ---@field name string
 ---@field run fun(repl: moonjar.Repl, text: string) is given what follows the name
@@ -11,7 +13,7 @@ local M = {}
 ---@field summary? string
 ---@field details? string
 ---@field example? string
----@field complete? "expression"|"place"|"class"|"file"|"command"|string[] what Tab offers after the name
+---@field complete? moonjar.Completion|{ [integer]: string, after: moonjar.Completion? } what Tab offers, or first words
 ---@field repeats? boolean|"bare" whether an empty line does it again, and then whether without its arguments
 
 ---@class moonjar.ReplGroup

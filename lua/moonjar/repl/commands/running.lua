@@ -41,7 +41,7 @@ local function stepper(method)
 end
 
 ---@param repl moonjar.Repl
----@param thread_id? integer
+---@param thread_id integer
 ---@return integer
 local function depth_of(repl, thread_id)
   return #repl:vm():open_machine():stack(thread_id)

@@ -210,7 +210,7 @@ end
 ---@param repl moonjar.Repl
 ---@param frame moonjar.Frame
 local function show_operands(repl, frame)
-  local operands, shown = frame.operands, {}
+  local operands, shown = frame.operands --[[@as table]], {}
   for i = 1, operands.n or #operands do
     shown[i] = repl:brief(operands[i], ("frame.operands[%d]"):format(i))
   end

@@ -278,6 +278,6 @@ return {
   },
   {
     name = "enable", usage = "[ID...]", summary = "Turn them on again", example = "enable 1",
-    run = for_points("Enabled", function(repl, point) return point.disabled and points.install(repl, point) end),
+    run = for_points("Enabled", function(repl, point) if point.disabled then points.install(repl, point) end end),
   },
 }
