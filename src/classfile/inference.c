@@ -67,11 +67,22 @@ static void follow_block(mj_analysis *a, uint32_t start)
     merge_edge(a, &a->frame, op.next, MJ_EDGE_NEXT);
 }
 
+/* Even a branch that nothing reaches must lead to an instruction (JVMS 4.9.1). */
+static void check_targets(mj_analysis *a)
+{
+    mj_bytecode op;
+    for (uint32_t pc = 0; !a->failed && mj_bytecode_decode(a->code, pc, &op); pc = op.next)
+        for (uint32_t i = 0; i < mj_bytecode_target_count(&op); i++)
+            if (!mj_analysis_is_instruction(a, mj_bytecode_target(&op, pc, i)))
+                mj_reject(a, NULL, "Illegal target of jump or branch");
+}
+
 /* Sweeps forwards, so that a block usually runs after all that lead to it. Each loop costs another sweep. */
 void mj_analysis_infer(mj_analysis *a)
 {
     uint32_t length = a->code->length;
     a->flow_to = merge_edge;
+    if (a->by_inference) check_targets(a);
     merge_edge(a, &a->frame, 0, MJ_EDGE_NEXT);
     while (a->first_pending < length && mj_analysis_spend(a, length)) {
         uint32_t pc = a->first_pending;
