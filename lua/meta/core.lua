@@ -238,6 +238,13 @@ function core.make_temporary_folder(prefix) end
 ---@return string? err
 function core.make_private_folder(path) end
 
+---Writes a whole file or nothing: if it fails, any old file is as it was. Links are followed, and permissions kept.
+---@param path string
+---@param text string
+---@return true?
+---@return string? err with the path
+function core.write_file(path, text) end
+
 ---@param jar string
 ---@return string? text empty if it has no manifest
 ---@return string? err why it is not a sound zip file

@@ -1,6 +1,7 @@
 -- Compiles Java with the JDK's javac, once for each set of inputs.
 -- A cache entry has the `classes`, and the `sources` in a tree of packages for a debugger to show.
 local cache = require "moonjar.cache"
+local core = require "moonjar.core"
 local dir = require "pl.dir"
 local lfs = require "lfs"
 local List = require "pl.List"
@@ -64,7 +65,7 @@ local function write_inputs(folder, sources, options)
   lfs.mkdir(folder .. "/classes")
   for name, text in pairs(files) do
     local ok, problem = dir.makepath(path.dirname(folder .. "/" .. name))
-    if ok then ok, problem = utils.writefile(folder .. "/" .. name, text, true) end
+    if ok then ok, problem = core.write_file(folder .. "/" .. name, text) end
     if not ok then return nil, "cannot write to the cache: " .. problem end
   end
   return true

@@ -70,7 +70,7 @@ function M.csv(path, rows, columns)
   local text = { heading and table.concat(heading, ",") .. "\r\n" }
   for _, line in ipairs(lines) do text[#text + 1] = table.concat(line, ",") .. "\r\n" end
   local file = require "pl.path".abspath(path, caller.folder())
-  local written, problem = require "pl.utils".writefile(file, table.concat(text), true)
+  local written, problem = require "moonjar.core".write_file(file, table.concat(text))
   if not written then caller.raise("cannot write %s", problem) end
   record_table(rows, columns, path)
 end

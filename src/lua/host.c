@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -73,6 +74,36 @@ static int host_make_private_folder(lua_State *L)
     return luaL_fileresult(L, ours && (!(status.st_mode & 077) || chmod(path, S_IRWXU) == 0), path);
 }
 
+/* A full disk may show only on closing. */
+static bool write_all(FILE *file, const char *text, size_t length)
+{
+    if (!file) return false;
+    bool is_written = fwrite(text, 1, length, file) == length;
+    return fclose(file) == 0 && is_written;
+}
+
+static int host_write_file(lua_State *L)
+{
+    size_t length;
+    const char *name = luaL_checkstring(L, 1), *text = luaL_checklstring(L, 2, &length);
+    struct stat old;
+    bool exists = stat(name, &old) == 0;
+    /* A device or a pipe cannot be replaced, and a file that is read-only must not be. */
+    if (exists && (!S_ISREG(old.st_mode) || access(name, W_OK) != 0))
+        return luaL_fileresult(L, write_all(fopen(name, "we"), text, length), name);
+
+    char real[PATH_MAX];
+    const char *path = realpath(name, real) ? real : name;
+    const char *draft = lua_pushfstring(L, "%s.%d~", path, (int)getpid());
+    FILE *file = fopen(draft, "wxe");
+    if (file && exists) fchmod(fileno(file), old.st_mode);
+    bool is_written = write_all(file, text, length) && rename(draft, path) == 0;
+    int error = errno;
+    if (file && !is_written) unlink(draft);
+    errno = error;
+    return luaL_fileresult(L, is_written, name);
+}
+
 static int discard_archive(lua_State *L)
 {
     zip_t **archive = lua_touserdata(L, 1);
@@ -142,6 +173,7 @@ void mj_lua_open_host(lua_State *L)
         {"width", host_width},
         {"make_temporary_folder", host_make_temporary_folder},
         {"make_private_folder", host_make_private_folder},
+        {"write_file", host_write_file},
         {"read_manifest", host_read_manifest},
         {NULL, NULL},
     };

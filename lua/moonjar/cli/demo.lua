@@ -27,7 +27,7 @@ end
 local function copy(name, source)
   local file = name:match "[^/]*$" .. ".lua"
   if lfs.symlinkattributes(file) then return cli.fail("%s is already here; move it away first", file) end
-  local ok, problem = require "pl.utils".writefile(file, source, true)
+  local ok, problem = core.write_file(file, source)
   if not ok then return cli.fail("cannot write %s", problem) end
   print(("Wrote %s. Run it with: moonjar %s"):format(file, file))
   return 0

@@ -45,18 +45,22 @@ function M.take_option(args, name, last)
   end
 end
 
----Opens a file for a command's output, before the work is done. The ending keeps a forgotten name from costing the
+---Finds a place for a command's output, before the work is done. The ending keeps a forgotten name from costing the
 ---user the next argument's file.
 ---@param name string
 ---@param ending string
----@return file*?
+---@return string? path absolute
 ---@return string? err
 function M.create(name, ending)
   if name:sub(-#ending) ~= ending then return nil, ("expected a name that ends in %s, not %q"):format(ending, name) end
   local path = require "pl.path"
-  require "pl.dir".makepath(path.dirname(path.abspath(name)))
-  local file, problem = io.open(name, "wb")
-  return file, problem and "cannot write " .. problem
+  local file = path.abspath(name)
+  require "pl.dir".makepath(path.dirname(file))
+  local was_there = path.exists(file)
+  local probe <close>, problem = io.open(name, "ab")
+  if not probe then return nil, "cannot write " .. problem end
+  if not was_there then os.remove(file) end
+  return file
 end
 
 ---@return string

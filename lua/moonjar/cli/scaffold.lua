@@ -7,7 +7,6 @@ local json = require "dkjson"
 local lfs = require "lfs"
 local path = require "pl.path"
 local project = require "moonjar.project"
-local utils = require "pl.utils"
 
 local M = {}
 
@@ -69,7 +68,7 @@ function M.main(args, command)
       print(("Left %s as it was."):format(name))
     else
       dir.makepath(path.dirname(target))
-      local written, not_written = utils.writefile(target, file[2])
+      local written, not_written = core.write_file(target, file[2])
       if not written then return cli.fail("cannot write %s", not_written) end
       print(("Wrote %s."):format(name))
     end

@@ -59,7 +59,7 @@ local function gather(busted, cases)
 end
 
 ---Busted takes one output handler, so ours is added where that one is loaded.
----@param junit? file*
+---@param junit? string
 local function add_handler(junit)
   local LOADER = "busted.modules.output_handler_loader"
   local load_handler = require(LOADER)()
@@ -68,7 +68,7 @@ local function add_handler(junit)
     local cases = {}
     gather(busted, cases)
     busted.subscribe({ "exit" }, function()
-      if junit then assert(assert(junit:write(require "moonjar.junit".format(cases))):close()) end
+      if junit then assert(require "moonjar.core".write_file(junit, require "moonjar.junit".format(cases))) end
       return nil, true
     end)
   end
@@ -90,7 +90,7 @@ function M.main(args)
   local taken, refusal = parallel.take_options(args, #args)
   if not taken then return cli.fail("%s", refusal) end
   parallel.shard_specs()
-  local junit ---@type file*?
+  local junit ---@type string?
   local name = cli.take_option(args, "--junit", #args)
   if name then
     local problem

@@ -54,7 +54,7 @@ function M.write(zip, root, manifest)
       assert(archive:add(name, file))
     end
   end
-  assert(utils.writefile(root .. "/" .. MANIFEST, json.encode(manifest, { indent = true }), true))
+  assert(core.write_file(root .. "/" .. MANIFEST, json.encode(manifest, { indent = true })))
   assert(archive:add(MANIFEST, root .. "/" .. MANIFEST))
   return archive:save()
 end
@@ -107,7 +107,7 @@ function M.read(zip, root)
   for _, file in ipairs(manifest.files) do
     text, problem = archive:read(file.name, file.size)
     if text and core.hash(text) ~= file.hash then problem = "it is not what was packed" end
-    if not problem then _, problem = utils.writefile(root .. "/" .. file.name, text, true) end
+    if not problem then _, problem = core.write_file(root .. "/" .. file.name, text) end
     if problem then return nil, ("%s: %s"):format(file.name, problem) end
   end
   return manifest

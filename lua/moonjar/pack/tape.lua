@@ -43,7 +43,7 @@ Tape.__index = Tape
 ---@param text string
 function Tape:write(name, text)
   assert(dir.makepath(path.dirname(self.root .. "/" .. name)))
-  assert(utils.writefile(self.root .. "/" .. name, text, true))
+  assert(core.write_file(self.root .. "/" .. name, text))
 end
 
 ---@param name string

@@ -123,7 +123,7 @@ local function build(tool, folder)
   if not entries then return nil, problem end
   -- If the record cannot be written, the only harm is that the tool is asked again.
   dir.makepath(path.dirname(record))
-  utils.writefile(record, List { now }:extend(entries):concat "\n")
+  core.write_file(record, List { now }:extend(entries):concat "\n")
   return entries
 end
 

@@ -1,4 +1,5 @@
 -- Has a build tool compile a project, tests included, and say what its class path is.
+local core = require "moonjar.core"
 local dir = require "pl.dir"
 local List = require "pl.List"
 local path = require "pl.path"
@@ -59,7 +60,7 @@ local gradle = {
 
   arguments = function(_, _, scratch)
     local script = scratch .. "/init.gradle"
-    assert(utils.writefile(script, GRADLE_SCRIPT))
+    assert(core.write_file(script, GRADLE_SCRIPT))
     return { "--quiet", "--init-script", script, "-Dmoonjar.scratch=" .. scratch, "moonjarClasspath" }
   end,
 

@@ -92,17 +92,15 @@ function Report:drop_runs_after(mark)
   end
 end
 
----@param file file*
+---@param file string
 ---@param command string
 ---@return boolean? written
 ---@return string? err
 function Report:write(file, command)
   for vm in pairs(self.following) do self:finish(vm) end
-  local written, problem = file:write(render {
+  return core.write_file(file, render {
     command = command, version = core.version, problem = self.problem, sections = self.sections, omitted = self.omitted,
   })
-  if not written then return nil, problem end
-  return file:close()
 end
 
 ---Runs a command, and then writes its report, even if it ends by os.exit as busted does.
@@ -119,7 +117,7 @@ function M.around(name, words, run)
   local function write()
     journal.current, os.exit = nil, exit -- luacheck: ignore 122
     local written, not_written = report:write(file, "moonjar " .. utils.quote_arg(words))
-    if not written then cli.fail("cannot write %s: %s", name, not_written) end
+    if not written then cli.fail("cannot write %s", not_written) end
     if written then io.stderr:write("Wrote the report ", name, "\n") end
     return written
   end

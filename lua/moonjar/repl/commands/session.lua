@@ -80,7 +80,7 @@ local function save(repl, text)
     repl:refuse "this prompt was not opened from a script's file, so no script could reach it again"
   end
   local result = vm and vm:open_machine():result()
-  local written, problem = require "pl.utils".writefile(file, repl.journal:to_script(path.dirname(file), result), true)
+  local written, problem = require "moonjar.core".write_file(file, repl.journal:to_script(path.dirname(file), result))
   if not written then repl:refuse("cannot write %s", problem) end
   local name = require "moonjar.repl.journal".relative(file, path.currentdir())
   repl:say("Wrote %s. Run it with: moonjar %s", name, require "pl.utils".quote_arg(name))
