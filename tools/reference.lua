@@ -14,7 +14,8 @@ local TOPICS = {
   { "Stopping", "start continue step next finish stepi continue_to advance break_at on threads repl" },
   { "Java values", "call test class class_of loaders statics handle value hold release scope constants" },
   { "Limits and collections", "memory limit fail gc tlabs holes" },
-  { "Where memory goes", "explain histogram instances why retained dominators inspect blocks measure snapshot dump" },
+  { "Where memory goes", "explain histogram instances why retained dominators inspect blocks measure snapshot dump " ..
+    "escapes" },
   { "Exploring", "branch sweep checkpoint rewind record reverse_step reverse_continue birth pinned" },
 }
 
