@@ -313,6 +313,11 @@ describe("moonjar debug", function()
       { "start src/app/Shop.java 'a b'", "Stopped at app.Shop.main" },
       { "print args[0]", '"a b"' },
       { "size args", "24 bytes" },
+      { 'local vm <close> = moonjar.new { java = "src/app/Shop.java" }' },
+      { 'vm:start "app.Shop"', "Stopped at app.Shop.main" },
+      { "next", "=>   18" },
+      { "reverse-step", "=>   17" },
+      { "return #args", "0" },
       { "quit" },
     })
     contains("42", sandbox:moonjar { stdin = "source steps\nx + 1\n" }.stdout)
@@ -367,6 +372,9 @@ describe("moonjar debug", function()
     it("stops Java, Lua and a half-typed line at Ctrl-C, and saves the moment", function()
       local terminal <close> = Terminal.open(sandbox, debug "spin")
       terminal:enter("continue\n", "spinning")
+      terminal:type("\3", "Interrupted")
+      terminal:enter("watch count if e.new % 1000 == 0 && print('busy')\n", "Watchpoint")
+      terminal:enter("continue\n", "busy\r")
       terminal:type("\3", "Interrupted")
       terminal:enter("print(6 * 7) while true do end\n", "42")
       terminal:type("\3", "interrupted")

@@ -45,11 +45,14 @@ end
 ---@param text string
 ---@param read fun(prompt: string): string|false|nil
 local function run_lua(repl, text, read)
+  text = text:gsub("^return%s+", "")
   while true do
     local code = syntax.without_local(syntax.translate(text))
     if repl:compile("return " .. code) then return require "moonjar.repl.commands.seeing".show_values(repl, text) end
     local chunk, problem = repl:compile(code)
-    if chunk then return repl:perform(code:find "^return%s" and ("(function() %s\nend)()"):format(code) or code) end
+    -- In a saved script, more lines will follow one that ends with a `return`.
+    if chunk and not repl:compile(code .. "\ndo end") then code = ("(function() %s\nend)()"):format(code) end
+    if chunk then return repl:perform(code) end
     local is_unfinished = ("%s %s"):format(problem, select(2, repl:compile("return " .. code))):find "<eof>%f[ \0]"
     local more = is_unfinished and not (problem or ""):find "<eof> expected" and read(MORE)
     if more == false and is_unfinished and repl.console.interactive then return end

@@ -90,7 +90,7 @@ function M.start(repl, launch)
   local arguments = List(launch.arguments):map(syntax.literal):insert(1, syntax.literal(launch.main))
   local started, problem = pcall(repl.go, repl, ("vm:start(%s)"):format(arguments:concat ", "))
   repl.started_at = repl:vm().event
-  if started then return repl:perform "vm:record()" end
+  if started then return require "moonjar.repl.stops".report(repl) end
   repl:perform "vm:close()"
   error(problem, 0)
 end

@@ -155,6 +155,7 @@ local function show_stop(repl, stop, e)
 end
 
 ---@class moonjar.Repl
+---@field recorded? moonjar.Vm the latest that has been asked to keep a record, for going back
 ---@field method? string that of the latest stop, which a step within it does not name again
 
 ---Takes on a VM that has just become the session's: shows its output, and stops at its faults.
@@ -171,9 +172,10 @@ end
 ---@param repl moonjar.Repl
 function M.report(repl)
   local vm = repl.scope:vm()
-  if vm and vm ~= repl.adopted then
-    M.adopt(repl, vm)
-    if vm.booted and vm.plan.config.fixed_world then repl:perform "vm:record()" end
+  if vm and vm ~= repl.adopted then M.adopt(repl, vm) end
+  if vm and vm ~= repl.recorded and vm.booted and vm.plan.config.fixed_world then
+    repl.recorded = vm
+    if not vm.history then repl:perform "vm:record()" end
   end
   local e = vm and vm.event
   if not vm or not e or e == repl.shown or not vm.program then return end
