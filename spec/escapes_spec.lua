@@ -123,6 +123,12 @@ describe("vm:escapes", function()
     end)
   end
 
+  it("follows objects that move again and again", function()
+    local vm <close> = moonjar.new { java = JAVA, escapes = true, heap = "4m", flags = { "-XX:GCStressInterval=7" } }
+    for _ = 1, 50 do vm:call("Cases", "beforeItsHolder") end
+    assert.equal(50, row_of(vm, "Cases$Item").escaped)
+  end)
+
   it("names the option that it needs", function()
     local vm <close> = moonjar.new {}
     assert.error_matches(function() vm:escapes() end, "escapes = true")

@@ -11,7 +11,7 @@ local java = [[
   public class Proxies {
     public static class Service {}
 
-    static int made;
+    static int made, names;
 
     public static void main(String[] args) {
       MethodInterceptor passOn = (self, method, arguments, proxy) -> proxy.invokeSuper(self, arguments);
@@ -21,7 +21,7 @@ local java = [[
         enhancer.setUseCache(args[0].equals("cache"));
         enhancer.setCallback(passOn);
         // Only for speed: by default, each class tries all the names before it.
-        enhancer.setNamingPolicy((name, source, key, taken) -> name.concat("$$Proxy").concat(Integer.toString(made)));
+        enhancer.setNamingPolicy((name, source, key, taken) -> name + "$$Proxy" + names++);
         enhancer.create();
       }
     }
