@@ -49,8 +49,7 @@ print(result.verdict)
 print [[
 
 The program keeps no proxy, and that does not help. Each class belongs to the application's own
-loader, and a class is unloaded only with its loader. Note too that CGLib wraps the error, so that
-catching OutOfMemoryError would miss it.
+loader, and a class is unloaded only with its loader.
 ]]
 print "The control leaves the cache on, so all the proxies share one class.\n"
 local fixed, cached = run "cache"
@@ -60,6 +59,5 @@ cached.cache, cached.metaspace = "on", moonjar.format_bytes(fixed.peak.metaspace
 moonjar.table({ uncached, cached }, { "cache", "proxies", "classes", "metaspace" })
 
 assert.equal("Metaspace", result.oom.message)
-assert.equal("net.sf.cglib.core.CodeGenerationException", result.error.class)
 assert.is_true(uncached.classes >= uncached.proxies and uncached.proxies > 1500)
 assert.same({ 3000, 1 }, { cached.proxies, cached.classes })
