@@ -22,7 +22,7 @@ local JAVA = [[
     static Item make() { return new Item(); }
     static void fill(Box box) { box.set(new Item()); }
     static void fail() { Failure failure = new Failure(); failure.item = new Item(); throw failure; }
-    static Item chain(int length) { Item item = new Item(); if (length > 1) item.next = chain(length - 1); return item; }
+    static Item chain(int n) { Item item = new Item(); if (n > 1) item.next = chain(n - 1); return item; }
     static Box makeBox() { return new Box(); }
 
     static void passed() { same(new Item()); }

@@ -56,7 +56,7 @@ vm:continue()
 local before = draw()
 
 vm:on("gc_end", function() return true end)
-local collection = vm:continue().event
+local collection = assert(vm:continue().event)
 print(("\nThe collection copies %s to \"to\", and then the two survivor spaces swap names:\n")
   :format(moonjar.format_bytes(collection.copied)))
 local after = draw()

@@ -44,7 +44,7 @@ print [[
 3. The string table is one for the whole VM. Resolving a literal and calling intern() both look there, and
    add their string if its text is new. So some equal strings are one object, and some are not:
 ]]
-local statics, strings, objects = vm:statics "Pools", {}, {}
+local statics, strings, first_holders = vm:statics "Pools", {}, {}
 rows = {}
 for i, case in ipairs {
   { "literal", '"moonjar"' },
@@ -54,11 +54,12 @@ for i, case in ipairs {
   { "early", '"jarmoon" from a StringBuilder, then interned' },
   { "late", 'the literal "jarmoon", first used after that' },
 } do
-  local string = vm:handle(statics, case[1])
-  strings[case[1]], objects[string] = string, objects[string] or "the same as " .. case[1]
+  local field, object = case[1], vm:handle(statics, case[1])
+  local earlier = first_holders[object]
+  strings[field], first_holders[object] = object, earlier or field
   rows[i] = {
-    field = case[1], value = case[2], space = vm:inspect(string).space,
-    object = objects[string] == "the same as " .. case[1] and "a new one" or objects[string],
+    field = field, value = case[2], space = vm:inspect(object).space,
+    object = earlier and ("the same as " .. earlier) or "a new one",
   }
 end
 moonjar.table(rows, { "field", "value", "object", "space" })

@@ -23,8 +23,8 @@ This is the stack inside that constructor, innermost first:
 local vm <close> = moonjar.new { java = java }
 vm:start "Open"
 vm:break_at "java.io.FileNotFoundException.<init>"
-local frame, rows = vm:continue().frame, {}
-local reason = frame.locals[2]
+local stop = vm:continue()
+local frame, rows, reason = stop.frame, {}, stop.frame.locals[2]
 while frame do
   local is_native = frame.pc < 0
   rows[#rows + 1] = {

@@ -43,8 +43,7 @@ local java = [[
 local vm <close> = moonjar.new { java = java, heap = "64m" }
 local rows, kept = {}, {}
 vm:on("gc_end", function(e)
-  local frame = e.frame
-  while frame.jdk do frame = frame.caller end
+  local frame = assert(e.frame.caller.caller) -- past Runtime.gc and System.gc
   local variable = frame.variables[#frame.variables]
   local value = frame.locals[variable.slot]
   if type(value) == "userdata" then value = "the array" end
