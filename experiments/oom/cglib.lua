@@ -1,4 +1,4 @@
--- CGLib, with its cache off, makes a class for every proxy until 20 MB of metaspace are full.
+-- CGLib, with its cache off, makes a class for every proxy until 10 MB of metaspace are full.
 local moonjar = require "moonjar"
 local assert = require "moonjar.assert"
 
@@ -29,7 +29,7 @@ local java = [[
 
 local function run(mode)
   local vm <close> = moonjar.new {
-    java = java, classpath = jars, heap = "64m", metaspace = "20m",
+    java = java, classpath = jars, heap = "64m", metaspace = "10m",
     flags = { "--add-opens=java.base/java.lang=ALL-UNNAMED" },
   }
   local classes = 0
@@ -40,7 +40,7 @@ end
 
 print [[
 Frameworks make subclasses at run time, to wrap methods in transactions or logging. Proxies asks
-CGLib for 3,000 proxies of one class, with setUseCache(false), under -XX:MaxMetaspaceSize=20m.
+CGLib for 3,000 proxies of one class, with setUseCache(false), under -XX:MaxMetaspaceSize=10m.
 ]]
 local result, uncached = run "no cache"
 assert.runs_out_of("metaspace", result)
@@ -59,5 +59,5 @@ cached.cache, cached.metaspace = "on", moonjar.format_bytes(fixed.peak.metaspace
 moonjar.table({ uncached, cached }, { "cache", "proxies", "classes", "metaspace" })
 
 assert.equal("Metaspace", result.oom.message)
-assert.is_true(uncached.classes >= uncached.proxies and uncached.proxies > 1500)
+assert.is_true(uncached.classes >= uncached.proxies and uncached.proxies > 800)
 assert.same({ 3000, 1 }, { cached.proxies, cached.classes })
