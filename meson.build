@@ -2,13 +2,17 @@ project('moonjar', 'c',
   version: '0.1.0',
   meson_version: '>= 0.61',
   default_options: ['c_std=gnu11', 'warning_level=2', 'werror=true', 'optimization=2', 'debug=true',
-                    'b_ndebug=true', 'b_lundef=false', 'b_lto=true', 'b_lto_threads=2'])
+                    'b_ndebug=true', 'b_lundef=false', 'b_lto=true'])
 
 cc = meson.get_compiler('c')
 
 # The heap is read through many types, and Java's arithmetic wraps and is never fused.
 add_project_arguments('-D_GNU_SOURCE', '-fno-strict-aliasing', '-fwrapv', '-ffp-contract=off', '-fno-math-errno',
   '-fvisibility=hidden', '-Wno-unused-parameter', language: 'c')
+
+if get_option('b_lto')
+  add_project_link_arguments('-flto=auto', language: 'c')
+endif
 
 # Only the JDK's headers are used. Its lib folder stays off the link line: it has a libzip of its own.
 java_home = get_option('jdk_home')
