@@ -19,7 +19,7 @@ function M.encode(root, lenient)
       return ("t[%d]"):format(numbers[value])
     end
     if lenient then return nil end
-    local name = ({ table = "a vm", userdata = tostring(value) })[type(value)] or "a " .. type(value)
+    local name = ({ table = "a vm", userdata = tostring(value) })[type(value)] or ("a " .. type(value))
     error(("a branch can return only plain values, not %s; vm:value copies a Java object"):format(name), 0)
   end
   expression(root)
