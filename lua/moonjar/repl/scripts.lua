@@ -22,7 +22,9 @@ local function open_prompt(vm, entry)
   local repl = require "moonjar.repl.session".new(entry)
   repl.scope:set("vm", vm)
   repl.is_guest = true
+  local was_recorded = vm.history
   require "moonjar.repl".interact(repl)
+  if vm.machine and vm.history and not was_recorded then vm.history:stop() end
   for _, point in ipairs(repl.points) do
     if point.hook then point.hook:remove() end
   end
