@@ -107,7 +107,7 @@ function M.read(zip, root)
   for _, file in ipairs(manifest.files) do
     text, problem = archive:read(file.name, file.size)
     if text and core.hash(text) ~= file.hash then problem = "it is not what was packed" end
-    if not problem then _, problem = core.write_file(root .. "/" .. file.name, text) end
+    if text and not problem then _, problem = core.write_file(root .. "/" .. file.name, text) end
     if problem then return nil, ("%s: %s"):format(file.name, problem) end
   end
   return manifest
