@@ -112,7 +112,7 @@ static uint64_t cost_of_holding(const mj_block *block)
 static void let_go_down_to(mj_vm *vm, uint64_t cost)
 {
     mj_offheap *offheap = vm->offheap;
-    while (offheap->held_cost > cost) {
+    while (offheap->oldest_held && offheap->held_cost > cost) {
         mj_block *block = offheap->oldest_held;
         offheap->oldest_held = block->next;
         offheap->held_cost -= cost_of_holding(block);

@@ -208,7 +208,8 @@ end
 function M.refuse(vm, class, name)
   local hint = require "moonjar.spelling".hint(name, fields.names(M.all(vm, class)))
   local what = name == "<init>" and "constructor" or "method " .. name
-  return caller.raise("%s has no %s%s%s", vm:facts(class).name, vm:facts(class).jdk and "public " or "", what, hint or "")
+  local facts = vm:facts(class)
+  return caller.raise("%s has no %s%s%s", facts.name, facts.jdk and "public " or "", what, hint or "")
 end
 
 return M
