@@ -32,7 +32,7 @@ typedef struct mj_emitter {
     const mj_flow_point *shape;
     bool folds;
     bool is_synchronized;
-    bool has_monitors; /* a monitorenter has been met */
+    bool has_monitors; /* there is a monitorenter, so any return may find a monitor held */
 
     mj_emitter_buffers *out;
     uint32_t *starts; /* for each pc, its first instruction */

@@ -64,9 +64,18 @@ static void emit_catchers(mj_emitter *e)
     }
 }
 
+static bool has_monitors(const mj_emitter *e)
+{
+    const uint8_t *start = e->code->bytes, *end = start + e->code->length;
+    for (const uint8_t *at = start; (at = memchr(at, JVM_OPC_monitorenter, end - at)); at++)
+        if (e->shape[at - start].reached) return true;
+    return false;
+}
+
 static void emit_body(mj_emitter *e, mj_arena *scratch)
 {
     e->shape = mj_flow_shape(scratch, e->code);
+    e->has_monitors = has_monitors(e);
     e->starts = MJ_ARENA_ARRAY(scratch, uint32_t, e->code->length);
     emit_prologue(e);
     bool falls_in = false;

@@ -147,7 +147,6 @@ void mj_translate_object(mj_emitter *e)
         mj_emit_unresolved(e, MJ_OP_CHECK_CAST, 0, mj_peek(e, 1));
         break;
     default:
-        e->has_monitors = true;
         allow_switch(e);
         mj_emit_safepoint(e);
         mj_emit(e, e->bytecode.opcode == JVM_OPC_monitorenter ? MJ_OP_LOCK : MJ_OP_UNLOCK, 0, mj_pop(e, 1));
