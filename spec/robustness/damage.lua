@@ -17,9 +17,9 @@ local FLAGS = {
   "-XX:MaxRAMPercentage=12.5", "--limit-modules=java.base", "-Xshare:auto",
 }
 local PLACES = { "Playground:17", "a/Playground.java:17", "Play*.work", "Playground.work@8", "Playground.<init>" }
-local EXTREMES = { "0", "1", "2", "15", "100", "4k", "64k", "1m", "3m", "1g", "2147483647", "4g", "9223372036854775807" }
+local EXTREMES = { "0", "1", "2", "15", "99", "4k", "64k", "1m", "3m", "1g", "2147483647", "4g", "9223372036854775807" }
 local MANIFEST = "Manifest-Version: 1.0\r\nMain-Class: Playground\r\nClass-Path: a%20b.jar ../c/\r\n  d.jar\r\n\r\n"
-local SPLINTERS = { "", "", "\0", "\xff", "名", "-", ":", "=", "%", "*", ".", "@", '"', "\\", "\n", " ", "0", ("9"):rep(20) }
+local SPLINTERS = { "", "\0", "\xff", "名", "-", ":", "=", "%", "*", ".", "@", '"', "\\", "\n", " ", "0", ("9"):rep(20) }
 
 local function damaged(text)
   for _ = 1, math.random(3) do
@@ -62,7 +62,7 @@ local jar = assert(utils.readfile(jar_with(MANIFEST), true))
 local ATTEMPTS = {
   function() moonjar.bytes(damaged(any { "20m", "1.5 GB", "4096" })) end,
   function() run({ classpath = classes, flags = { damaged(any(FLAGS)) } }, "Playground") end,
-  function() run({ classpath = classes, flags = { "@" .. sandbox:write("args", damaged '"-Da=b c" # d\n-Xmx9m') } }) end,
+  function() run { flags = { "@" .. sandbox:write("args", damaged '"-Da=b c" # d\n-Xmx9m -jar a.jar') } } end,
   function() run { flags = { "-jar", jar_with(damaged(MANIFEST)) } } end,
   function() run { flags = { "-jar", sandbox:write("b.jar", overwritten(jar)) } } end,
   function() packs.read(sandbox:write("b.zip", overwritten(pack)), sandbox:path "unpacked") end,

@@ -1,4 +1,5 @@
-/* A libFuzzer target: parses and verifies a class file, then asks of each accepted method all that the VM would.
+/* A libFuzzer target: parses and verifies a class file, then asks of each accepted method all that the VM
+ * would.
  * `./dev fuzz` builds and runs it. */
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -73,8 +74,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         .describe = describe, .is_subclass = is_subclass, .is_protected = is_protected};
     if (!pool.start) {
         int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
-        mj_pool_init(&pool, mmap(NULL, POOL_SIZE, PROT_READ | PROT_WRITE, flags, -1, 0), POOL_SIZE, exhausted);
-        hierarchy.context = (void *)mj_symbol_intern(&symbols, "java/lang/Object", strlen("java/lang/Object"));
+        mj_pool_init(&pool, mmap(NULL, POOL_SIZE, PROT_READ | PROT_WRITE, flags, -1, 0), POOL_SIZE,
+                     exhausted);
+        hierarchy.context =
+            (void *)mj_symbol_intern(&symbols, "java/lang/Object", strlen("java/lang/Object"));
     }
 
     mj_arena arena = {.pool = &pool};

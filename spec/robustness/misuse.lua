@@ -23,8 +23,9 @@ local ODDITIES = { 0, 1, 2, -1, 1000, math.maxinteger, math.mininteger, 0.5, 0 /
 local METHODS = {
   "advance", "birth", "branch", "break_at", "call", "checkpoint", "class", "class_of", "constants", "continue",
   "explain", "facts", "fail", "finish", "gc", "handle", "histogram", "hold", "input", "inspect", "instances", "limit",
-  "loaders", "measure", "memory", "next", "on", "pinned", "record", "release", "result", "retained", "reverse_step", "rewind", "scope",
-  "settle", "snapshot", "start", "statics", "step", "stepi", "threads", "tlabs", "value", "why",
+  "loaders", "measure", "memory", "next", "on", "pinned", "record", "release",
+  "result", "retained", "reverse_step", "rewind", "scope", "settle", "snapshot", "start", "statics", "step",
+  "stepi", "threads", "tlabs", "value", "why",
 }
 
 local vms, found, marks, calls_left, nesting = {}, {}, {}, 0, 0

@@ -12,7 +12,7 @@ function M.any(list) return list[math.random(#list)] end
 ---@return integer
 function M.up_to(most) return math.floor((most + 1) ^ math.random()) - 1 end
 
-local LUA_FAULTS = { "attempt to ", "bad argument #%d+ to '%w+' %(.*expected, got", "assertion failed", "table index is" }
+local LUA_FAULTS = { "attempt to ", "bad argument #%d+ to .*expected, got", "assertion failed", "table index is" }
 
 ---Reports an error that is one of Lua's own from inside moonjar, and so says nothing to a user.
 ---@param problem any
