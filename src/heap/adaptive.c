@@ -109,6 +109,7 @@ static void check_overhead(mj_heap *heap)
 
 void mj_adapt(mj_heap *heap, const mj_collection *collection, uint64_t used_before)
 {
+    heap->adaptive.crawl = 0;
     /* A collection that the program asks for says nothing about the sizes. */
     if (!MJ_OPTION(heap->vm, UseAdaptiveSizePolicy) || strcmp(collection->cause, "System.gc()") == 0) return;
     uint64_t allocated = used_before - MJ_MIN(used_before, heap->used_after_collection);

@@ -14,6 +14,7 @@ typedef struct mj_adaptive {
     mj_average survivors;
     uint64_t eden, headroom; /* the sizes aimed at, for eden and for the old generation's free part */
     int hopeless;            /* full collections in a row that took all the time and freed nothing */
+    int crawl;               /* small objects that may still go to old before the next collection */
     bool has_given_up;       /* the next request that needs a collection fails */
 } mj_adaptive;
 

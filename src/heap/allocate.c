@@ -45,6 +45,17 @@ static bool eden_has_room(const mj_heap *heap, size_t size)
     return may_borrow && mj_space_used(&heap->eden) + size <= mj_space_size(&heap->eden) + survivor;
 }
 
+/* When a full collection leaves no room in eden, Parallel lets a few small objects into old and then collects
+ * again. That crawl is what reaches the overhead limit. */
+static bool may_crawl(mj_adaptive *adaptive, bool has_collected)
+{
+    enum { CRAWL_OBJECTS = 64 };
+    if (has_collected) adaptive->crawl = CRAWL_OBJECTS;
+    if (!adaptive->crawl) return false;
+    adaptive->crawl--;
+    return true;
+}
+
 /* Room outside the thread's buffer. Until a collection has been tried, an object that could be young
  * does not settle for the old generation. */
 static char *take_shared(mj_thread *t, size_t size, bool has_collected)
@@ -56,8 +67,9 @@ static char *take_shared(mj_thread *t, size_t size, bool has_collected)
         if (eden_has_room(heap, size))
             return hand_out(t, &heap->eden, mj_space_take(&heap->eden, size), size);
         uint64_t eden = mj_space_size(&heap->eden);
-        bool could_be_young = is_parallel ? size < eden / 2 : size <= eden;
-        if (could_be_young && !has_collected && !heap->is_tight) return NULL;
+        bool must_collect = is_parallel ? size < eden / 2 && !may_crawl(&heap->adaptive, has_collected)
+                                        : size <= eden && !has_collected && !heap->is_tight;
+        if (must_collect) return NULL;
     }
     return take_old(t, size, has_collected || is_parallel);
 }

@@ -59,6 +59,14 @@ static uint32_t find_split(const mj_vm *vm, const mj_space *space, uint32_t posi
     }
 }
 
+/* The position up to which a space that starts at `position` may move to old, if it does not all fit.
+ * Parallel moves whole regions, so a full heap keeps a gap at the end of old. */
+static uint32_t usable_room(const mj_heap *heap, uint32_t position, uint32_t room)
+{
+    if (!MJ_OPTION(heap->vm, UseParallelGC) || mj_space_size(&heap->old) < heap->sizing.max.old) return room;
+    return position + (uint32_t)mj_align_down(room - position, MJ_PARALLEL_UNIT / 8);
+}
+
 static plan make_plan(const mj_heap *heap, mj_space *const sources[SOURCE_COUNT])
 {
     mj_vm *vm = heap->vm;
@@ -67,7 +75,10 @@ static plan make_plan(const mj_heap *heap, mj_space *const sources[SOURCE_COUNT]
     for (int i = 0; i < SOURCE_COUNT; i++) {
         uint32_t start = p.total;
         p.total = count_live(vm, sources[i], start);
-        if (start <= room) p.split = p.total <= room ? p.total : find_split(vm, sources[i], start, room);
+        if (p.total <= room)
+            p.split = p.total;
+        else if (start <= room)
+            p.split = find_split(vm, sources[i], start, i ? usable_room(heap, start, room) : room);
     }
     p.first_moved =
         mj_find_word(vm, p.old_start, MJ_MIN(mj_ref_at(heap->old.top), p.old_start + p.split), false);
