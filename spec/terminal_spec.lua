@@ -37,6 +37,19 @@ describe("a trapped Ctrl-C", function()
     ]]).stdout)
   end)
 
+  it("stops a loop inside a coroutine, and lets the next one run", function()
+    assert.equal("false\tinterrupted\nfalse\tinterrupted\n7\n", run([[
+      terminal.trap_interrupts(true)
+      local function spin()
+        io.popen "sleep 0.1; kill -INT $PPID"
+        while true do end
+      end
+      print(coroutine.resume(coroutine.create(spin)))
+      print(pcall(coroutine.wrap(spin)))
+      print(coroutine.wrap(function(n) for _ = 1, 1e5 do end coroutine.yield(n) end)(7))
+    ]]).stdout)
+  end)
+
   it("stops a Java loop without ending the run", function()
     local outcome = run([[
       local vm <close> = require "moonjar".new {

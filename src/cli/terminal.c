@@ -1,6 +1,7 @@
 #include "cli/terminal.h"
 
 #include <errno.h>
+#include <lualib.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
@@ -16,6 +17,7 @@
 
 #define HANDLER "moonjar.interrupt_handler" /* its key in the registry */
 
+enum { INSTRUCTIONS_PER_ASK = 10000 };
 enum { HISTORY_LINES = 1000, COMPLETER = 2 /* its index on the stack of terminal_read */ };
 
 /* Neither a signal handler nor readline's callbacks take a context. */
@@ -28,7 +30,8 @@ static char *typed;
 static void call_handler(lua_State *L, lua_Debug *where)
 {
     (void)where;
-    lua_sethook(L, NULL, 0, 0);
+    if (lua_gethook(main_thread) != call_handler) return; /* a coroutine is only asking */
+    lua_sethook(main_thread, NULL, 0, 0);
     if (lua_getfield(L, LUA_REGISTRYINDEX, HANDLER) == LUA_TFUNCTION) {
         lua_call(L, 0, 0);
         return;
@@ -46,13 +49,41 @@ static void on_interrupt(int number)
         lua_sethook(main_thread, call_handler, LUA_MASKCOUNT, 1);
 }
 
+/* Stands in for coroutine.create or wrap. A signal handler cannot tell which coroutine is running, so each
+ * has a hook that asks now and then whether Ctrl-C has come. */
+static int make_interruptible(lua_State *L)
+{
+    luaL_checktype(L, 1, LUA_TFUNCTION);
+    lua_settop(L, 1);
+    lua_pushvalue(L, lua_upvalueindex(1));
+    lua_insert(L, 1);
+    lua_call(L, 1, 1);
+    if (!lua_isthread(L, 1)) lua_getupvalue(L, 1, 1);
+    lua_sethook(lua_tothread(L, -1), call_handler, LUA_MASKCOUNT, INSTRUCTIONS_PER_ASK);
+    lua_settop(L, 1);
+    return 1;
+}
+
+static void wrap_coroutine_maker(lua_State *L, const char *name)
+{
+    luaL_requiref(L, LUA_COLIBNAME, luaopen_coroutine, false);
+    lua_getfield(L, -1, name);
+    lua_pushcclosure(L, make_interruptible, 1);
+    lua_setfield(L, -2, name);
+    lua_pop(L, 1);
+}
+
 static int terminal_trap_interrupts(lua_State *L)
 {
     lua_settop(L, 1);
     struct sigaction action = {.sa_handler = lua_toboolean(L, 1) ? on_interrupt : SIG_DFL,
                                .sa_flags = SA_RESTART};
-    lua_rawgeti(L, LUA_REGISTRYINDEX, LUA_RIDX_MAINTHREAD);
-    main_thread = lua_tothread(L, -1);
+    if (!main_thread) {
+        lua_rawgeti(L, LUA_REGISTRYINDEX, LUA_RIDX_MAINTHREAD);
+        main_thread = lua_tothread(L, -1);
+        wrap_coroutine_maker(L, "create");
+        wrap_coroutine_maker(L, "wrap");
+    }
     lua_getfield(L, LUA_REGISTRYINDEX, HANDLER);
     lua_pushvalue(L, 1);
     lua_setfield(L, LUA_REGISTRYINDEX, HANDLER);
