@@ -264,6 +264,7 @@ describe("moonjar debug", function()
       { "limit heap 20x", "is not a size" },
       { "error {}" },
       { "1 +* 2", "unexpected symbol" },
+      { "brake 13", "did you mean break?" },
       { "print Row.id", "no variable Row" },
       { "why 5", "not a Java object" },
       { "break 13 if nothing > 1" },

@@ -25,10 +25,10 @@ end
 ---The closest of the names, whatever its case, if one is close.
 ---@param word string
 ---@param names string[]
----@param most_edits? integer by default, a third of the word
+---@param most_edits? integer by default, about a third of the word
 ---@return string?
 function M.nearest(word, names, most_edits)
-  local best, least = nil, (most_edits or math.max(1, #word // 3)) + 1
+  local best, least = nil, (most_edits or math.min(#word - 1, math.max(1, (#word + 1) // 3))) + 1
   for _, name in ipairs(names) do
     local edits = math.abs(#name - #word) < least and distance(word:lower(), name:lower()) or least
     if edits < least then best, least = name, edits end

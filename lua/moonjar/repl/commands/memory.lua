@@ -152,14 +152,17 @@ end
 local function why(repl, text)
   local object, code = subject(repl, text)
   local paths = repl:vm():why(object)
+  local endings = {} -- of the paths shown, so that one that joins another is not shown again
   for i, path in ipairs(paths) do
-    local position = 0
-    local lines = tostring(path):gsub("[^\n]+", function(line)
-      position = position + 1
+    local lines = require "pl.stringx".splitlines(tostring(path))
+    for position, line in ipairs(lines) do
       local reached, way = path[position].object, ("vm:why(%s)[%d][%d].object"):format(code, i, position)
-      return reached and ("%s %s"):format(line, repl:name(reached, way))
-    end)
-    repl:say("%s%s", i > 1 and "\n" or "", lines)
+      if reached then lines[position] = ("%s %s"):format(line, repl:name(reached, way)) end
+    end
+    local ending = table.concat(lines, "\n", 2)
+    if #lines > 2 and endings[ending] then lines = { lines[1], "  and on as above" } end
+    endings[ending] = true
+    repl:say("%s%s", i > 1 and "\n" or "", table.concat(lines, "\n"))
   end
   if #paths == 0 or paths.more then repl:say("%s", paths.more and "\n... and other holders" or tostring(paths)) end
 end

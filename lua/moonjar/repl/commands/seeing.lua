@@ -35,7 +35,9 @@ end
 ---@param text string
 local function print_value(repl, text)
   local expression, whole = text:gsub("^%-all%s+", "")
-  local ok, shown = pcall(show, repl, expression, whole > 0 and WHOLE or nil)
+  local options = whole > 0 and require "pl.tablex".copy(WHOLE) or {}
+  options.width = options.width or repl.console:width() - #expression - #" = "
+  local ok, shown = pcall(show, repl, expression, options)
   if ok then return repl:say("%s = %s", expression, shown) end
   local is_call = expression:find "%)$" and (tostring(shown):find "use vm:call" or tostring(shown):find "to call a")
   error(is_call and ("print runs no Java; try: call %s"):format(expression) or shown, 0)
