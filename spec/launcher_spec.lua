@@ -133,7 +133,7 @@ describe("moonjar run", function()
 
   for _, option in ipairs {
     "-XX:+UseG1GC", "-XX:+HeapDumpAfterFullGC", "-XX:-UseCompressedOops",
-    "-Xlog:gc:file=gc.log", "-Xlog:safepoint",
+    "-Xlog:safepoint",
   } do
     it("runs without " .. option .. ", and says so in one line", function()
       local outcome = run(option .. " -jar app.jar")
@@ -142,6 +142,17 @@ describe("moonjar run", function()
       contains(option, outcome.stderr)
     end)
   end
+
+  it("gives each log its own output and columns, and keeps an earlier file", function()
+    sandbox:write("gc.log", "earlier")
+    local outcome = run "-Xlog:gc*:file=gc.log:tags,time:filecount=5 -Xlog:gc:stderr:none -Xlog:gc::um -jar app.jar"
+    assert.equal("Using Serial\n", outcome.stderr)
+    assert.matches("^%[%d+ms%] Using Serial\n\n", outcome.stdout)
+    assert.matches("^%[%d+%-%d+%-%d+T[%d:.]+[+-]%d+%]%[gc%] Using Serial\n.*%[gc,heap,exit%] Heap",
+      utils.readfile(sandbox:path "gc.log"))
+    assert.equal("earlier", utils.readfile(sandbox:path "gc.log.0"))
+    contains("cannot write the log", run "-Xloggc:no/gc.log -jar app.jar".stderr)
+  end)
 
   it("caps a heap that is larger than it can have, and says so", function()
     local outcome = run "-Xmx31g -Xmn12g -jar app.jar"
@@ -179,7 +190,7 @@ describe("the launcher", function()
 
   for line, log in pairs {
     ["-verbose:gc"] = { gc = true },
-    ["-Xlog:gc*"] = { gc = true, gc_details = true, gc_ages = false },
+    ["-Xlog:gc*"] = { gc = true, gc_heap = true, gc_details = true, gc_ages = false },
     ["-Xlog:gc,gc+age=trace:stdout"] = { gc = true, gc_ages = true },
     ["-verbose:class -Xlog:class+unload=off"] = { class_load = true, class_unload = false },
   } do

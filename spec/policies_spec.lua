@@ -21,6 +21,13 @@ local PROGRAMS = [[
     }
   }
 
+  class Links {
+    public static void main(String[] args) {
+      List<Integer> list = new LinkedList<>();
+      for (int i = 0; ; i++) list.add(i);
+    }
+  }
+
   class Fragments {
     static byte[][] blocks = new byte[64][];
 
@@ -95,6 +102,10 @@ describe("Parallel's policy", function()
     assert.equal(result.fingerprint, run("-XX:+UseParallelGC -Xmx8m", "Leak").fingerprint)
   end)
 
+  it("reaches that limit with small objects and no garbage, as HotSpot does", function()
+    assert.equal("GC overhead limit exceeded", run("-XX:+UseParallelGC -Xmx8m", "Links").oom.message)
+  end)
+
   it("runs out of heap space without that limit, as Serial does", function()
     assert.equal("Java heap space", run("-XX:+UseParallelGC -XX:-UseGCOverheadLimit -Xmx6m", "Leak").oom.message)
     assert.equal("Java heap space", run("-Xmx6m", "Leak").oom.message)
@@ -143,11 +154,12 @@ end)
 
 describe("a permanent generation", function()
   it("ends in PermGen space at its maximum", function()
-    local result = run("-XX:PermSize=1m -XX:MaxPermSize=2m -verbose:gc", "Proxies")
+    local result = run("-XX:PermSize=1m -XX:MaxPermSize=2m -Xlog:gc*", "Proxies")
     assert.runs_out_of("metaspace", result)
     assert.equal("PermGen space", result.oom.message)
     assert.equal(2 << 20, result.oom.memory.metaspace.committed)
-    assert.matches("\nPerm Gen\n.*Pause Full %(Permanent Generation Full%)", result.stdout)
+    assert.matches("\nPerm Gen\n.*Pause Full %(Permanent Generation Full%).* Perm: %d+K", result.stdout)
+    assert.not_matches("Metaspace", result.stdout)
   end)
 end)
 

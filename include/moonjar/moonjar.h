@@ -24,14 +24,24 @@ typedef struct mj_mount {
     const char *real;
 } mj_mount;
 
-/* Lines that the VM writes to standard output, as -Xlog selects them. */
+/* Lines that the VM can log, as -Xlog selects them. */
 enum {
     MJ_LOG_GC = 1 << 0,         /* gc */
-    MJ_LOG_GC_DETAILS = 1 << 1, /* gc* */
+    MJ_LOG_GC_DETAILS = 1 << 1, /* the rest of gc* */
     MJ_LOG_GC_AGES = 1 << 2,    /* gc+age=trace */
     MJ_LOG_CLASS_LOAD = 1 << 3,
     MJ_LOG_CLASS_UNLOAD = 1 << 4,
+    MJ_LOG_GC_HEAP = 1 << 5, /* gc+heap */
 };
+
+enum { MJ_LOG_STDOUT, MJ_LOG_STDERR, MJ_LOG_FILE, MJ_LOG_OUTPUT_COUNT };
+
+typedef struct mj_log_output {
+    unsigned selection;
+    /* A letter for each column before the message: t time, u uptime, m uptime in milliseconds, p pid,
+     * l level, g tags. NULL is "ulg". */
+    const char *decorators;
+} mj_log_output;
 
 /* Lists end with NULL (a mount list with a NULL `seen`), and a NULL list is empty. */
 typedef struct mj_config {
@@ -42,7 +52,8 @@ typedef struct mj_config {
     const char *const *assertions;     /* "-ea", "-da:pkg...", "-esa" and so on, in order */
     const char *const *boot_classpath; /* real folders and jars searched after the JDK's image */
     const char *heap_dump_path;        /* HeapDumpPath, as Java sees it; may be NULL */
-    unsigned log;
+    const char *log_file;              /* a real path, to which lines are appended */
+    mj_log_output logs[MJ_LOG_OUTPUT_COUNT];
 
     uint64_t seed;
     uint64_t budget; /* ticks after which the run ends; 0 for no end */

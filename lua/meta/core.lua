@@ -11,7 +11,9 @@
 ---@field assertions string[]
 ---@field boot_classpath string[]
 ---@field heap_dump_path? string
----@field log table<"gc"|"gc_details"|"gc_ages"|"class_load"|"class_unload", boolean>
+---@field log moonjar.Log on standard output
+---@field error_log? moonjar.Log
+---@field file_log? moonjar.Log
 ---@field seed? integer
 ---@field budget? integer
 ---@field fixed_world? boolean

@@ -41,6 +41,9 @@ local function read_flags(options, folder)
   elseif program and program.mode == "jar" and (options.java or options.classpath) then
     caller.raise "-jar replaces the class path, so it cannot go with java or classpath"
   end
+  if launch.file_log then
+    launch:ignore("the log " .. launch.file_log.path, "only moonjar run and explain write logs to files")
+  end
   for _, notice in ipairs(launch.notices) do io.stderr:write(notice, "\n") end
   local entries = List(options.classpath --[[@as string[] ]] or {}):append(launch.classpath)
   launch.classpath = #entries > 0 and entries:concat ":" or nil

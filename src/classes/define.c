@@ -230,7 +230,7 @@ static mj_class *finish(mj_thread *t, pending *p, mj_handle mirror)
 
 void mj_class_announce(mj_thread *t, mj_class *cls, const char *source)
 {
-    if (t->vm->config.log & MJ_LOG_CLASS_LOAD) {
+    if (mj_logs(t->vm, MJ_LOG_CLASS_LOAD)) {
         if (!source) source = cls->package->location ? cls->package->location : mj_loader_name(cls->loader);
         mj_log(t, "info", "class,load", "%s source: %s", mj_class_binary_name(cls), source);
     }

@@ -87,7 +87,7 @@ static void unload_class(mj_vm *vm, const mj_class *cls)
     mj_classes *classes = vm->classes;
     if (cls->file) {
         classes->counts.unloaded++;
-        if (vm->config.log & MJ_LOG_CLASS_UNLOAD || mj_is_watched(vm, MJ_EVENT_CLASS_UNLOAD))
+        if (mj_logs(vm, MJ_LOG_CLASS_UNLOAD) || mj_is_watched(vm, MJ_EVENT_CLASS_UNLOAD))
             MJ_VEC_PUSH(&vm->pool, &classes->unloaded,
                         mj_pool_copy_string(&vm->pool, mj_class_binary_name(cls)));
     }
@@ -131,8 +131,7 @@ void mj_classes_after_collection(mj_thread *t, bool full)
     __typeof__(vm->classes->unloaded) names = vm->classes->unloaded;
     memset(&vm->classes->unloaded, 0, sizeof names);
     MJ_VEC_EACH (name, &names) {
-        if (vm->config.log & MJ_LOG_CLASS_UNLOAD)
-            mj_log(t, "info", "class,unload", "unloading class %s", *name);
+        if (mj_logs(vm, MJ_LOG_CLASS_UNLOAD)) mj_log(t, "info", "class,unload", "unloading class %s", *name);
         mj_raise(t, &(mj_event){.kind = MJ_EVENT_CLASS_UNLOAD, .message = *name});
         mj_pool_free(&vm->pool, *name, strlen(*name) + 1);
     }

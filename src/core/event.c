@@ -37,12 +37,6 @@ bool mj_write_output(mj_thread *t, int stream, const char *data, size_t size)
     return true;
 }
 
-static void write_and_free(mj_thread *t, int stream, mj_text *text)
-{
-    mj_write_output(t, stream, mj_text_string(text), text->length);
-    mj_text_free(text);
-}
-
 void mj_print(mj_thread *t, int stream, const char *format, ...)
 {
     mj_text text = {.pool = &t->vm->pool};
@@ -50,21 +44,6 @@ void mj_print(mj_thread *t, int stream, const char *format, ...)
     va_start(arguments, format);
     mj_text_vformat(&text, format, arguments);
     va_end(arguments);
-    write_and_free(t, stream, &text);
-}
-
-void mj_log(mj_thread *t, const char *level, const char *tags, const char *format, ...)
-{
-    mj_vm *vm = t->vm;
-    vm->log_level_width = MJ_MAX(vm->log_level_width, (int)strlen(level));
-    vm->log_tags_width = MJ_MAX(vm->log_tags_width, (int)strlen(tags));
-    mj_text text = {.pool = &vm->pool};
-    mj_text_format(&text, "[%.3fs][%-*s][%-*s] ", (double)mj_clock_now(vm) / 1e9, vm->log_level_width, level,
-                   vm->log_tags_width, tags);
-    va_list arguments;
-    va_start(arguments, format);
-    mj_text_vformat(&text, format, arguments);
-    va_end(arguments);
-    mj_text_add(&text, "\n");
-    write_and_free(t, STDOUT_FILENO, &text);
+    mj_write_output(t, stream, mj_text_string(&text), text.length);
+    mj_text_free(&text);
 }

@@ -20,7 +20,11 @@ bool mj_write_output(mj_thread *t, int stream, const char *data, size_t size);
 
 MJ_PRINTF(3, 4) void mj_print(mj_thread *t, int stream, const char *format, ...);
 
-/* Prints an -Xlog line, "[0.069s][info][gc] ...", with columns as wide as the widest so far. */
+/* Whether any output wants any of these MJ_LOG_ lines. */
+bool mj_logs(const mj_vm *vm, unsigned selection);
+
+/* Writes an -Xlog line, "[0.069s][info][gc] ...", to each output that selects its tags. A warning goes to
+ * standard output. */
 MJ_PRINTF(4, 5) void mj_log(mj_thread *t, const char *level, const char *tags, const char *format, ...);
 
 #endif

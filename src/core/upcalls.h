@@ -26,6 +26,9 @@ void mj_metaspace_usage(const mj_vm *vm, mj_usage usage[MJ_SPACE_COUNT]);
 /* Nanoseconds since the VM started, on its own clock. */
 int64_t mj_clock_now(mj_vm *vm);
 
+/* Nanoseconds since 1970, on the same clock. */
+int64_t mj_clock_wall(mj_vm *vm);
+
 /* Sets `t` aside and makes mj_resume return `event`. Use mj_raise. */
 void mj_scheduler_return(mj_thread *t, const mj_event *event);
 

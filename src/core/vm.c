@@ -51,6 +51,9 @@ static void copy_config(mj_vm *vm, const mj_config *config)
     vm->config.java_home = copy_string(vm, config->java_home);
     memcpy(vm->given_options, config->options, sizeof config->options);
     vm->config.heap_dump_path = copy_string(vm, config->heap_dump_path);
+    vm->config.log_file = copy_string(vm, config->log_file);
+    for (int i = 0; i < MJ_LOG_OUTPUT_COUNT; i++)
+        vm->config.logs[i].decorators = copy_string(vm, config->logs[i].decorators);
     vm->config.cwd = copy_string(vm, config->cwd);
     vm->config.properties = mj_vm_copy_list(vm, config->properties);
     vm->config.arguments = mj_vm_copy_list(vm, config->arguments);

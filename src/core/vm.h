@@ -32,7 +32,7 @@ struct mj_vm {
     uint64_t changes; /* rises whenever the host resumes the VM, or changes a reference in it */
     mj_sites sites;   /* that the host wants recorded while no meter is open */
     mj_meter *meters;
-    int log_level_width, log_tags_width;
+    int log_level_widths[MJ_LOG_OUTPUT_COUNT], log_tags_widths[MJ_LOG_OUTPUT_COUNT];
 
     mj_roots strong, weak;
     MJ_VEC(struct mj_root_block *) young_roots;

@@ -16,8 +16,8 @@
 
 /* What the two collectors call the same things. */
 typedef struct dialect {
-    const char *collector, *young, *old;
-    const char *young_at_exit, *old_at_exit, *old_space;
+    const char *collector, *young, *old, *permanent;
+    const char *young_at_exit, *old_at_exit, *permanent_at_exit, *old_space;
     int name_width, percent_width;
     const char *phases[MJ_PHASE_COUNT];
 } dialect;
@@ -26,10 +26,12 @@ static const dialect *dialect_of(const mj_thread *t)
 {
     /* clang-format off */
     static const dialect dialects[] = {
-        {"Serial", "DefNew", "Tenured", "def new generation", "tenured generation", " the", 20, 3,
+        {"Serial", "DefNew", "Tenured", "Perm",
+         "def new generation", "tenured generation", "compacting perm gen", " the", 20, 3,
          {"Phase 1: Mark live objects", "Phase 2: Compute new object addresses", "Phase 3: Adjust pointers",
           "Phase 4: Move objects"}},
-        {"Parallel", "PSYoungGen", "ParOldGen", "PSYoungGen", "ParOldGen", "object", 15, 1,
+        {"Parallel", "PSYoungGen", "ParOldGen", "PSPermGen",
+         "PSYoungGen", "ParOldGen", "PSPermGen", "object", 15, 1,
          {"Marking Phase", "Summary Phase", "Adjust Roots", "Compaction Phase"}},
     };
     /* clang-format on */
@@ -38,7 +40,7 @@ static const dialect *dialect_of(const mj_thread *t)
 
 static bool logs(const mj_thread *t, unsigned selection)
 {
-    return t->vm->config.log & selection;
+    return mj_logs(t->vm, selection);
 }
 
 static const char *kind_of(const mj_pause *pause)
@@ -83,7 +85,7 @@ void mj_heap_log_start(mj_thread *t)
 {
     const mj_vm *vm = t->vm;
     warn_of_options(t);
-    if (logs(t, MJ_LOG_GC | MJ_LOG_GC_DETAILS)) mj_log(t, "info", "gc", "Using %s", dialect_of(t)->collector);
+    if (logs(t, MJ_LOG_GC)) mj_log(t, "info", "gc", "Using %s", dialect_of(t)->collector);
     if (!logs(t, MJ_LOG_GC_DETAILS)) return;
     int64_t processors = MJ_OPTION(vm, ActiveProcessorCount);
     uint64_t initial = (uint64_t)MJ_OPTION(vm, InitialHeapSize) / MJ_MB;
@@ -144,6 +146,11 @@ static void log_spaces(mj_thread *t, const mj_pause *pause)
            CHANGE_OF(before[MJ_SPACE_FROM], after[MJ_SPACE_FROM]));
     mj_log(t, "info", "gc,heap", GC "%s: " CHANGE, pause->number, dialect_of(t)->old,
            CHANGE_OF(before[MJ_SPACE_OLD], after[MJ_SPACE_OLD]));
+    if (mj_has_permanent_generation(t->vm)) {
+        mj_log(t, "info", "gc,heap", GC "%s: " CHANGE, pause->number, dialect_of(t)->permanent,
+               CHANGE_OF(before[MJ_SPACE_METASPACE], after[MJ_SPACE_METASPACE]));
+        return;
+    }
     mj_usage plain_before = without(before[MJ_SPACE_METASPACE], before[MJ_SPACE_CLASS_SPACE]);
     mj_usage plain_after = without(after[MJ_SPACE_METASPACE], after[MJ_SPACE_CLASS_SPACE]);
     mj_log(t, "info", "gc,metaspace", GC "Metaspace: " CHANGE " NonClass: " CHANGE " Class: " CHANGE,
@@ -158,8 +165,8 @@ void mj_log_pause_end(mj_thread *t, const mj_pause *pause)
     double length = milliseconds(pause->end - pause->start);
     if (logs(t, MJ_LOG_GC_AGES) && pause->has_aged) log_ages(t, pause);
     if (logs(t, MJ_LOG_GC_DETAILS) && collection->full) log_phases(t, pause);
-    if (logs(t, MJ_LOG_GC_DETAILS) && !pause->has_sequel) log_spaces(t, pause);
-    if (logs(t, MJ_LOG_GC | MJ_LOG_GC_DETAILS))
+    if (logs(t, MJ_LOG_GC_DETAILS | MJ_LOG_GC_HEAP) && !pause->has_sequel) log_spaces(t, pause);
+    if (logs(t, MJ_LOG_GC))
         mj_log(t, "info", "gc", GC "Pause %s (%s) " M "->" M "(" M ") %.3fms", pause->number, kind_of(pause),
                collection->cause, collection->before / MJ_MB, collection->after / MJ_MB,
                pause->after[MJ_SPACE_HEAP].committed / MJ_MB, length);
@@ -212,6 +219,12 @@ void mj_heap_log_exit(mj_thread *t)
     log_space(t, "to  ", &heap->to, usage[MJ_SPACE_TO]);
     log_generation(t, dialect_of(t)->old_at_exit, &heap->old, usage[MJ_SPACE_OLD]);
     log_space(t, dialect_of(t)->old_space, &heap->old, usage[MJ_SPACE_OLD]);
+    if (mj_has_permanent_generation(t->vm)) {
+        mj_log(t, "info", EXIT_TAGS, " %-*s total " K ", used " K, dialect_of(t)->name_width,
+               dialect_of(t)->permanent_at_exit, usage[MJ_SPACE_METASPACE].committed / MJ_KB,
+               usage[MJ_SPACE_METASPACE].used / MJ_KB);
+        return;
+    }
     /* HotSpot reserves class space whole, and the rest of metaspace 64M at a time. */
     mj_usage classes = usage[MJ_SPACE_CLASS_SPACE], plain = without(usage[MJ_SPACE_METASPACE], classes);
     log_metaspace(t, "Metaspace", usage[MJ_SPACE_METASPACE],

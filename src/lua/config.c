@@ -22,11 +22,8 @@ static const struct {
     const char *name;
     unsigned bit;
 } logs[] = {
-    {"gc", MJ_LOG_GC},
-    {"gc_details", MJ_LOG_GC_DETAILS},
-    {"gc_ages", MJ_LOG_GC_AGES},
-    {"class_load", MJ_LOG_CLASS_LOAD},
-    {"class_unload", MJ_LOG_CLASS_UNLOAD},
+    {"gc", MJ_LOG_GC},           {"gc_details", MJ_LOG_GC_DETAILS}, {"gc_heap", MJ_LOG_GC_HEAP},
+    {"gc_ages", MJ_LOG_GC_AGES}, {"class_load", MJ_LOG_CLASS_LOAD}, {"class_unload", MJ_LOG_CLASS_UNLOAD},
 };
 
 /* Pushes a field, and returns whether it is there. Raises an error if it has another type. */
@@ -112,11 +109,17 @@ static void read_options(lua_State *L, int table, mj_config *config)
         config->options[i] = get_integer(L, -1, options[i].name, config->options[i]);
 }
 
-static void read_log(lua_State *L, int table, mj_config *config)
+static void read_logs(lua_State *L, int table, mj_config *config)
 {
-    if (!push_field(L, table, "log", LUA_TTABLE)) return;
-    for (size_t i = 0; i < sizeof logs / sizeof *logs; i++)
-        if (get_boolean(L, -1, logs[i].name)) config->log |= logs[i].bit;
+    static const char *const outputs[MJ_LOG_OUTPUT_COUNT] = {"log", "error_log", "file_log"};
+    for (int output = 0; output < MJ_LOG_OUTPUT_COUNT; output++) {
+        if (!push_field(L, table, outputs[output], LUA_TTABLE)) continue;
+        for (size_t i = 0; i < sizeof logs / sizeof *logs; i++)
+            if (get_boolean(L, -1, logs[i].name)) config->logs[output].selection |= logs[i].bit;
+        if (output == MJ_LOG_FILE) config->log_file = get_string(L, -1, "path");
+        if (push_field(L, -1, "decorators", LUA_TSTRING))
+            config->logs[output].decorators = pop_string(L, "decorators");
+    }
 }
 
 static void read_captured(lua_State *L, int table, mj_config *config)
@@ -152,7 +155,7 @@ void mj_lua_check_config(lua_State *L, int index, mj_config *config)
     config->boot_classpath = get_strings(L, table, "boot_classpath");
     if (push_field(L, table, "heap_dump_path", LUA_TSTRING))
         config->heap_dump_path = pop_string(L, "heap_dump_path");
-    read_log(L, table, config);
+    read_logs(L, table, config);
     config->seed = (uint64_t)get_integer(L, table, "seed", 0);
     config->budget = (uint64_t)get_integer(L, table, "budget", 0);
     read_world(L, table, config);

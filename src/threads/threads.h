@@ -41,9 +41,6 @@ typedef enum { MJ_WOKEN, MJ_TIMED_OUT, MJ_INTERRUPTED } mj_wake;
 /* The deadline that is `nanoseconds` from now; it saturates at MJ_TOO_LATE. */
 int64_t mj_clock_after(mj_vm *vm, int64_t nanoseconds);
 
-/* Nanoseconds since 1970, on the VM's clock. */
-int64_t mj_clock_wall(mj_vm *vm);
-
 /* The nanoseconds that a thread's ticks stand for, under either clock. */
 int64_t mj_thread_cpu_time(const mj_thread *t);
 

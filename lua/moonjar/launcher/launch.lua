@@ -6,7 +6,9 @@ local refusal = require "moonjar.launcher.refusal"
 ---@field properties table<string, string>
 ---@field arguments string[] the options, as RuntimeMXBean lists them
 ---@field assertions string[]
----@field log table<string, boolean>
+---@field log moonjar.Log on standard output
+---@field error_log? moonjar.Log
+---@field file_log? moonjar.Log
 ---@field collectors table<string, string> the option that asked for each
 ---@field classpath? string
 ---@field module_path? string

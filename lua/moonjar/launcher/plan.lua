@@ -112,7 +112,7 @@ function M.make(launch, jdk, view)
   if launch.options.ActiveProcessorCount == 0 then launch.options.ActiveProcessorCount = nil end
   local config = {
     options = launch.options, java_home = jdk.home, properties = M.assignments(launch.properties),
-    arguments = launch.arguments, assertions = launch.assertions, log = launch.log,
+    arguments = launch.arguments, assertions = launch.assertions, log = launch.log, error_log = launch.error_log,
     heap_dump_path = launch.heap_dump_path,
     boot_classpath = launch.boot_classpath and view.find(launch.boot_classpath) or {},
   }
@@ -130,6 +130,10 @@ function M.real(launch, jdk)
   -- With one processor the library takes paths that few programs ever meet.
   local options = plan.config.options
   options.ActiveProcessorCount = options.ActiveProcessorCount or math.max(2, core.processors())
+  if launch.file_log then
+    plan.config.file_log, problem = require "moonjar.launcher.log".start_file(launch.file_log)
+    if problem then return nil, problem end
+  end
   return plan
 end
 

@@ -149,7 +149,7 @@ local PREFIXED = {
   { "-Xss", stack },
   { "-Xoss", accept },
   { "-Xlog:", xlog },
-  { "-Xloggc:", ignored "moonjar logs only to standard output" },
+  { "-Xloggc:", function(launch, file) xlog(launch, file, "-Xlog:gc:file=" .. file) end },
   { "-verbose:", ignored "moonjar has no such log" },
   { "-ea:", assertion "-ea" }, { "-enableassertions:", assertion "-ea" },
   { "-da:", assertion "-da" }, { "-disableassertions:", assertion "-da" },

@@ -78,7 +78,7 @@ local TRANSLATED = {
   SurvivorRatio = { "number", survivor_ratio },
   HeapDumpPath = { "text", function(launch, path) launch.heap_dump_path = path end },
   PrintGC = { "boolean", logs "gc" },
-  PrintGCDetails = { "boolean", logs("gc", "gc_details") },
+  PrintGCDetails = { "boolean", logs("gc", "gc_heap", "gc_details") },
   PrintTenuringDistribution = { "boolean", logs "gc_ages" },
   TraceClassLoading = { "boolean", logs "class_load" },
   TraceClassUnloading = { "boolean", logs "class_unload" },

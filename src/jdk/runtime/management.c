@@ -84,13 +84,13 @@ static jboolean get_switch(JNIEnv *env, jint attribute)
 {
     if (attribute == TIMES_THREADS) return mj_management_of(env)->times_threads;
     if (attribute == COUNTS_ALLOCATION) return mj_management_of(env)->counts_allocation;
-    return (mj_vm_of(env)->config.log & log_bits(attribute)) != 0;
+    return (mj_vm_of(env)->config.logs[MJ_LOG_STDOUT].selection & log_bits(attribute)) != 0;
 }
 
 static jboolean set_switch(JNIEnv *env, jint attribute, jboolean is_on)
 {
     jboolean was_on = get_switch(env, attribute);
-    unsigned *log = &mj_vm_of(env)->config.log;
+    unsigned *log = &mj_vm_of(env)->config.logs[MJ_LOG_STDOUT].selection;
     if (attribute == TIMES_THREADS) mj_management_of(env)->times_threads = is_on;
     if (attribute == COUNTS_ALLOCATION) mj_management_of(env)->counts_allocation = is_on;
     *log = is_on ? *log | log_bits(attribute) : *log & ~log_bits(attribute);
