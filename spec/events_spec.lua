@@ -82,6 +82,47 @@ describe("an event", function()
     end)
   end
 
+  it("tells of the writes that calls make, and changes nothing", function()
+    local java = [[
+      import java.lang.invoke.*;
+      import java.util.Arrays;
+      import java.util.concurrent.atomic.*;
+      public class Sly {
+        static long total;
+        volatile int count; byte left = 7, right = 8; String name;
+        public static void main(String[] args) throws Exception {
+          Sly sly = new Sly();
+          var lookup = MethodHandles.lookup();
+          VarHandle count = lookup.findVarHandle(Sly.class, "count", int.class);
+          count.compareAndSet(sly, 5, 6);
+          count.compareAndSet(sly, 0, 1);
+          count.getAndAdd(sly, -3);
+          AtomicIntegerFieldUpdater.newUpdater(Sly.class, "count").getAndSet(sly, 4);
+          lookup.findVarHandle(Sly.class, "right", byte.class).compareAndSet(sly, (byte) 8, (byte) -9);
+          Sly.class.getDeclaredField("name").set(sly, "x");
+          Sly.class.getDeclaredField("total").setLong(null, 1L << 40);
+          double[] row = {1, 2, 3};
+          System.arraycopy(row, 0, row, 1, 2);
+          try { System.arraycopy(row, 0, row, 2, 2); } catch (IndexOutOfBoundsException e) {}
+          for (int i = 3; i <= 4; i++) Arrays.fill(row, 2, 3, i);
+          java.lang.reflect.Array.set(row, 0, 5);
+          MethodHandles.arrayElementVarHandle(double[].class).setVolatile(row, 1, 6.0);
+          System.out.print(Arrays.toString(row) + sly.count + sly.right);
+        }
+      }]]
+    local vm <close>, seen = moonjar.new { java = java }, {}
+    local plain <close> = moonjar.new { java = java }
+    local function note(e) seen[#seen + 1] = ("%s %s>%s"):format(e.field or e.index, e.old, e.new) end
+    vm:on("field_write", { class = "Sly" }, note)
+    vm:on("array_write", { class = "double[]" }, note)
+    assert.equal(plain:run "Sly".fingerprint, vm:run "Sly".fingerprint)
+    assert.same({
+      "left 0>7", "right 0>8", "count 0>1", "count 1>-2", "count -2>4", "right 8>-9", "name nil>x",
+      "total 0>1099511627776", "0 0.0>1.0", "1 0.0>2.0", "2 0.0>3.0", "1 2.0>1.0", "2 3.0>2.0", "2 2.0>3.0",
+      "2 3.0>4.0", "0 1.0>5.0", "1 1.0>6.0",
+    }, seen)
+  end)
+
   it("can be asked for about one object or one value", function()
     local vm <close>, seen = open(), {}
     vm:start "Busy"

@@ -52,18 +52,33 @@ static bool may_use_field(const mj_filter *filter, const mj_class *user, uint16_
     return !is_jdk || may_name_jdk_class(filter->class_name);
 }
 
+/* Most users of Unsafe write only the JDK's own fields, and are too hot to watch for nothing. */
+static bool may_write_unsafely(const mj_filter *filter, const mj_class *user)
+{
+    static const char *const agents[] = {"java/lang/invoke/VarHandle*$Field*", "jdk/internal/reflect/*",
+                                         "*/misc/Unsafe", "java/*FieldUpdater*",
+                                         "java/io/ObjectStreamClass*"};
+    if (!filter->class_name || may_name_jdk_class(filter->class_name) || !mj_class_is_jdk(user)) return true;
+    for (size_t i = 0; i < MJ_COUNT(agents); i++)
+        if (mj_glob_matches(agents[i], user->name->text)) return true;
+    return false;
+}
+
 static bool may_apply(const mj_filter *filter, const mj_class *cls, const mj_bytecode *bytecode)
 {
     uint8_t opcode = bytecode->opcode;
     switch (filter->kind) {
     case MJ_EVENT_EXIT: return opcode >= JVM_OPC_ireturn && opcode <= JVM_OPC_return;
-    case MJ_EVENT_ARRAY_WRITE: return opcode >= JVM_OPC_iastore && opcode <= JVM_OPC_sastore;
+    case MJ_EVENT_ARRAY_WRITE:
+        return (opcode >= JVM_OPC_iastore && opcode <= JVM_OPC_sastore) ||
+               mj_call_may_write(cls, bytecode, filter->kind);
     case MJ_EVENT_FIELD_READ:
         return (opcode == JVM_OPC_getfield || opcode == JVM_OPC_getstatic) &&
                may_use_field(filter, cls, bytecode->index);
     case MJ_EVENT_FIELD_WRITE:
-        return (opcode == JVM_OPC_putfield || opcode == JVM_OPC_putstatic) &&
-               may_use_field(filter, cls, bytecode->index);
+        if (opcode == JVM_OPC_putfield || opcode == JVM_OPC_putstatic)
+            return may_use_field(filter, cls, bytecode->index);
+        return mj_call_may_write(cls, bytecode, filter->kind) && may_write_unsafely(filter, cls);
     default: return true;
     }
 }

@@ -51,6 +51,17 @@ bool mj_breakpoint_is_at(const mj_filter *filter, mj_method *method, uint32_t pc
 /* What a frame in a probe is about to return, if it is. */
 mj_value mj_frame_result(mj_frame *frame);
 
+/* ---- stores.c ---- */
+
+/* Tells of a store into an array, unless that is about to throw. Returns whether it is a write. */
+bool mj_raise_array_write(mj_thread *t, mj_ref *array, int32_t index, mj_slot value);
+
+/* Whether an instruction of `user` calls a method that makes writes of that kind with no bytecode. */
+bool mj_call_may_write(const mj_class *user, const mj_bytecode *bytecode, mj_event_kind kind);
+
+/* Tells of the writes that such a call is about to make. Fails if the call cannot be linked. */
+bool mj_raise_call_writes(mj_thread *t, const mj_bytecode *bytecode, mj_slot *operands_end);
+
 /* ---- steps.c ---- */
 
 /* Whether the step could end in a call of the method that has not begun yet. */

@@ -63,26 +63,11 @@ static bool raise_field(mj_thread *t, const mj_bytecode *bytecode)
     return true;
 }
 
-/* A store that is about to throw is no write. */
-static void raise_array_write(mj_thread *t, uint8_t opcode)
+static void raise_array_store(mj_thread *t, uint8_t opcode)
 {
-    mj_vm *vm = t->vm;
     mj_slot *value =
         operands_end(t->frame) - (opcode == JVM_OPC_lastore || opcode == JVM_OPC_dastore ? 2 : 1);
-    mj_ref *array = &value[-2].ref;
-    int32_t index = value[-1].i;
-    if (!*array || index < 0 || index >= mj_ref_length(vm, *array)) return;
-    mj_class *cls = mj_ref_class(vm, *array);
-    if (opcode == JVM_OPC_aastore && value->ref &&
-        !mj_class_fits(mj_ref_class(vm, value->ref), cls->component))
-        return;
-    mj_raise(t, &(mj_event){.kind = MJ_EVENT_ARRAY_WRITE,
-                            .cls = cls,
-                            .object = array,
-                            .size = mj_object_size(mj_handle_get(array)),
-                            .index = index,
-                            .value = mj_element_get(vm, *array, index),
-                            .new_value = mj_value_of_slot(*value, cls->component->letter)});
+    mj_raise_array_write(t, &value[-2].ref, value[-1].i, *value);
 }
 
 mj_value mj_frame_result(mj_frame *frame)
@@ -107,8 +92,11 @@ static bool raise_effects(mj_thread *t, uint32_t pc)
                                       .message = mj_bytecode_name(method->code->bytes[pc])});
     uint8_t marks = marks_at(observer, method, pc);
     if (marks & MJ_MARK_REQUEST && !mj_request_count(t, &bytecode)) return false;
+    bool is_call = bytecode.opcode == JVM_OPC_invokevirtual || bytecode.opcode == JVM_OPC_invokestatic;
+    if (marks & (MJ_MARK_FIELD | MJ_MARK_ARRAY) && is_call)
+        return mj_raise_call_writes(t, &bytecode, operands_end(t->frame));
     if (marks & MJ_MARK_FIELD) return raise_field(t, &bytecode);
-    if (marks & MJ_MARK_ARRAY) raise_array_write(t, bytecode.opcode);
+    if (marks & MJ_MARK_ARRAY) raise_array_store(t, bytecode.opcode);
     if (marks & MJ_MARK_EXIT)
         raise_in_method(t, (mj_event){.kind = MJ_EVENT_EXIT, .value = mj_frame_result(t->frame)});
     return true;

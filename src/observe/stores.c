@@ -1,0 +1,205 @@
+/* The writes that are made by a call and not by an instruction: Unsafe's, which VarHandles, atomics and
+ * reflection are built on, and those of System.arraycopy, Arrays.fill and Array.set.
+ *
+ * The methods that do them are C, which cannot stop for the host. So, like every other write, each is told
+ * from the probe before it, by reading the call's arguments. A call that is about to throw writes nothing.
+ * The host may collect at each event, so objects are always reached through the arguments' slots. */
+#include "classes/classes.h"
+#include "classes/resolve.h"
+#include "classfile/descriptor.h"
+#include "core/event.h"
+#include "interp/boxes.h"
+#include "observe/marks.h"
+
+#define UNSAFE "jdk/internal/misc/Unsafe"
+#define OBJECT_AND_OFFSET "(Ljava/lang/Object;J"
+
+typedef void writer(mj_thread *t, const mj_method *callee, mj_slot *args);
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+static int32_t length_of(mj_vm *vm, mj_ref array)
+{
+    return array ? mj_ref_length(vm, array) : -1;
+}
+
+/* ---- Arrays ---- */
+
+bool mj_raise_array_write(mj_thread *t, mj_ref *array, int32_t index, mj_slot value)
+{
+    mj_vm *vm = t->vm;
+    if (index < 0 || index >= length_of(vm, *array)) return false;
+    mj_class *cls = mj_ref_class(vm, *array);
+    char letter = cls->component->letter;
+    if (letter == 'L' && value.ref && !mj_class_fits(mj_ref_class(vm, value.ref), cls->component))
+        return false;
+    mj_raise(t, &(mj_event){.kind = MJ_EVENT_ARRAY_WRITE,
+                            .cls = cls,
+                            .object = array,
+                            .size = mj_object_size(mj_handle_get(array)),
+                            .index = index,
+                            .value = mj_element_get(vm, *array, index),
+                            .new_value = mj_value_of_slot(value, letter)});
+    return true;
+}
+
+static char element_letter(mj_vm *vm, mj_ref array)
+{
+    return mj_ref_class(vm, array)->component->letter;
+}
+
+static void write_copy(mj_thread *t, const mj_method *callee, mj_slot *args)
+{
+    mj_vm *vm = t->vm;
+    mj_ref *source = &args[0].ref, *target = &args[2].ref;
+    int32_t from = args[1].i, to = args[3].i, count = args[4].i;
+    if ((from | to) < 0 || count <= 0 || (int64_t)from + count > length_of(vm, *source) ||
+        (int64_t)to + count > length_of(vm, *target) ||
+        element_letter(vm, *source) != element_letter(vm, *target))
+        return;
+    for (int32_t i = 0; i < count; i++)
+        if (!mj_raise_array_write(t, target, to + i, mj_slot_of_value(mj_element_get(vm, *source, from + i))))
+            return;
+}
+
+static void write_fill(mj_thread *t, const mj_method *callee, mj_slot *args)
+{
+    bool is_whole = mj_descriptor_count(callee->descriptor->text) == 2;
+    int32_t length = length_of(t->vm, args[0].ref);
+    int32_t from = is_whole ? 0 : args[1].i, to = is_whole ? length : args[2].i;
+    if (from < 0 || to > length) return;
+    for (int32_t i = from; i < to; i++) mj_raise_array_write(t, &args[0].ref, i, args[is_whole ? 1 : 3]);
+}
+
+static void write_element(mj_thread *t, const mj_method *callee, mj_slot *args)
+{
+    if (length_of(t->vm, args[0].ref) < 0) return;
+    char given = mj_type_letter(callee->descriptor->text + strlen("(Ljava/lang/Object;I"));
+    char wanted = element_letter(t->vm, args[0].ref);
+    mj_slot value = args[2];
+    if (given == 'L' && wanted != 'L' && value.ref) given = mj_unbox(mj_object_at(t->vm, value.ref), &value);
+    if (given == wanted || (given != 'L' && wanted != 'L' && mj_widen(&value, given, wanted)))
+        mj_raise_array_write(t, &args[0].ref, args[1].i, value);
+}
+
+/* ---- Unsafe ---- */
+
+/* Bytes that are about to be put into an object. They need not line up with its fields or elements. */
+typedef struct store {
+    mj_ref *object;
+    size_t offset, size;
+    const mj_slot *bytes;
+} store;
+
+/* What a field or element will hold. Returns false if the store misses it, or covers it only to put back
+ * what is there, as one that changes a byte by exchanging a whole word does. */
+static bool overlay(const store *put, size_t offset, char letter, mj_slot *value)
+{
+    size_t size = (size_t)mj_type_size(letter);
+    size_t from = MJ_MAX(offset, put->offset), to = MJ_MIN(offset + size, put->offset + put->size);
+    if (from >= to) return false;
+    const char *old = (const char *)mj_handle_get(put->object) + offset;
+    mj_slot bytes = {0};
+    memcpy(&bytes, old, size);
+    memcpy((char *)&bytes + (from - offset), (const char *)put->bytes + (from - put->offset), to - from);
+    *value = letter == 'L' ? bytes : mj_primitive_read(&bytes, letter);
+    return size == put->size || memcmp(&bytes, old, size) != 0;
+}
+
+static void store_in_fields(mj_thread *t, const store *put, const mj_class *cls, bool is_static)
+{
+    for (mj_field *field = cls->fields; field < cls->fields + cls->field_count; field++) {
+        mj_slot value;
+        if (!field->info || !(field->access & MJ_ACC_STATIC) == is_static ||
+            !overlay(put, field->offset, field->letter, &value))
+            continue;
+        mj_raise(t, &(mj_event){.kind = MJ_EVENT_FIELD_WRITE,
+                                .cls = field->holder,
+                                .field = field,
+                                .object = is_static ? NULL : put->object,
+                                .value = mj_field_get(field, *put->object),
+                                .new_value = mj_value_of_slot(value, field->letter)});
+    }
+}
+
+static void store_in_elements(mj_thread *t, const store *put, const mj_class *cls)
+{
+    if (put->offset < MJ_ARRAY_BASE) return;
+    size_t length = (size_t)length_of(t->vm, *put->object), start = put->offset - MJ_ARRAY_BASE;
+    size_t last = (start + put->size - 1) >> cls->element_shift;
+    for (size_t i = start >> cls->element_shift; i <= last && i < length; i++) {
+        mj_slot value;
+        if (overlay(put, MJ_ARRAY_BASE + (i << cls->element_shift), cls->component->letter, &value))
+            mj_raise_array_write(t, put->object, (int32_t)i, value);
+    }
+}
+
+/* The arguments are the Unsafe, an object, an offset, the value that is expected if any, and the value. */
+static void write_unsafely(mj_thread *t, const mj_method *callee, mj_slot *args)
+{
+    if (!args[1].ref) return;
+    char letter = mj_type_letter(callee->descriptor->text + strlen(OBJECT_AND_OFFSET));
+    const mj_slot *first = args + 4, *last = args + callee->arg_slots - mj_type_slots(letter);
+    store put = {&args[1].ref, args[2].bits, (size_t)mj_type_size(letter), last};
+    mj_slot found = {0};
+    memcpy(&found, (const char *)mj_handle_get(put.object) + put.offset, put.size);
+    if (first != last && memcmp(&found, first, put.size) != 0) return;
+    if (starts_with(callee->name->text, "getAndAdd")) {
+        found.bits += last->bits;
+        put.bytes = &found;
+    }
+
+    const mj_class *cls = mj_ref_class(t->vm, *put.object), *mirrored = mj_ref_mirrored(t->vm, *put.object);
+    if (mj_class_is_array(cls)) store_in_elements(t, &put, cls);
+    if (mirrored) store_in_fields(t, &put, mirrored, true);
+    for (; cls; cls = cls->super) store_in_fields(t, &put, cls, false);
+}
+
+/* ---- Calls ---- */
+
+static const struct {
+    const char *owner, *name, *descriptor; /* of the last two, the start */
+    writer *write;
+} writers[] = {
+    {UNSAFE, "put", OBJECT_AND_OFFSET, write_unsafely},
+    {UNSAFE, "compareAnd", OBJECT_AND_OFFSET, write_unsafely},
+    {UNSAFE, "weakCompareAnd", OBJECT_AND_OFFSET, write_unsafely},
+    {UNSAFE, "getAndAdd", OBJECT_AND_OFFSET, write_unsafely},
+    {"java/lang/System", "arraycopy", "(", write_copy},
+    {"java/util/Arrays", "fill", "(", write_fill},
+    {"java/lang/reflect/Array", "set", "(", write_element},
+};
+
+static writer *writer_called(const mj_class *user, const mj_bytecode *bytecode)
+{
+    if (bytecode->opcode != JVM_OPC_invokevirtual && bytecode->opcode != JVM_OPC_invokestatic) return NULL;
+    mj_member_ref member = mj_constant_member(user->file, bytecode->index);
+    for (size_t i = 0; i < MJ_COUNT(writers); i++)
+        if (starts_with(member.name->text, writers[i].name) &&
+            starts_with(member.descriptor->text, writers[i].descriptor) &&
+            mj_symbol_is(mj_constant_name(user->file, member.owner_index), writers[i].owner))
+            return writers[i].write;
+    return NULL;
+}
+
+bool mj_call_may_write(const mj_class *user, const mj_bytecode *bytecode, mj_event_kind kind)
+{
+    writer *write = writer_called(user, bytecode);
+    return kind == MJ_EVENT_FIELD_WRITE ? write == write_unsafely : write != NULL;
+}
+
+bool mj_raise_call_writes(mj_thread *t, const mj_bytecode *bytecode, mj_slot *operands_end)
+{
+    const mj_method *method = t->frame->method;
+    bool is_static = bytecode->opcode == JVM_OPC_invokestatic;
+    const mj_use use = {is_static ? MJ_REF_INVOKE_STATIC : MJ_REF_INVOKE_VIRTUAL, method->holder, method};
+    const mj_method *callee = mj_resolve_method(t, &use, bytecode->index);
+    if (!callee) return false;
+    /* Otherwise its bytecode runs, as an intrinsic's does at its first call, and tells of its own writes. */
+    if (callee->intrinsic || callee->access & MJ_ACC_NATIVE)
+        writer_called(method->holder, bytecode)(t, callee, operands_end - callee->arg_slots);
+    return true;
+}
