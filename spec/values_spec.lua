@@ -331,3 +331,33 @@ describe("vm:gc", function()
     assert.error_matches(function() vm:gc "major" end, 'there is no collection "major"')
   end)
 end)
+
+describe("an exception with its own getMessage", function()
+  local java = [[
+    public class Own {
+      static class Refusal extends RuntimeException {
+        Refusal(Throwable cause) { super("plain", cause); }
+        @Override public String getMessage() { return super.getMessage() + " and more"; }
+      }
+      public static void main(String[] args) { throw new Refusal(new java.nio.file.NoSuchFileException("a.txt")); }
+    }]]
+
+  it("has that message when main dies of it", function()
+    local vm <close> = moonjar.new { java = java }
+    local died = vm:run "Own".error
+    assert.same({ "plain and more", "a.txt" }, { died.message, died.cause.message })
+  end)
+
+  it("has that message when a call throws it", function()
+    local vm <close> = moonjar.new { java = java }
+    local _, thrown = pcall(vm.call, vm, "Own", "main", {})
+    assert.same({ "plain and more", "a.txt" }, { thrown.message, thrown.cause.message })
+  end)
+end)
+
+describe("a method of a vm that is called with a dot", function()
+  it("says so", function()
+    local vm <close> = moonjar.new {}
+    assert.error_matches(function() vm.call("java.lang.Math", "abs", 1) end, "write vm:call(...), with a colon", 1, true)
+  end)
+end)

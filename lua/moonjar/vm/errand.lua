@@ -105,13 +105,27 @@ function Errand:try(task)
   end
 end
 
+---Raises a Java exception as a Lua error.
+---@param exception moonjar.Handle
+function Errand:raise(exception)
+  self:keep(exception)
+  local described, overrides = throwable.describe(self.vm, exception)
+  for _, each in ipairs(overrides) do
+    local returned, message = self:try {
+      kind = "invoke", class = each.method.holder, method = each.method.index, types = "L", values = { each.object },
+    }
+    if returned then each.described.message = message end
+  end
+  error(throwable.raised(described, exception), 0)
+end
+
 ---Runs a task, and raises what it throws as a Lua error.
 ---@param task moonjar.Task
 ---@return any
 function Errand:run(task)
   local returned, value = self:try(task)
-  if returned then return value end
-  error(throwable.raised(throwable.describe(self.machine, value), value), 0)
+  if not returned then self:raise(value) end
+  return value
 end
 
 return Errand

@@ -54,7 +54,12 @@ Vm.__index = Vm
 Vm.__name = "moonjar.Vm"
 
 for _, part in ipairs(PARTS) do
-  for name, method in pairs(part.methods or {}) do Vm[name] = method end
+  for name, method in pairs(part.methods or {}) do
+    Vm[name] = function(self, ...)
+      if getmetatable(self) ~= Vm then caller.raise("%s is a method: write vm:%s(...), with a colon", name, name) end
+      return method(self, ...)
+    end
+  end
 end
 
 ---All that is needed to open a VM.
@@ -107,7 +112,7 @@ function Vm:unlisten(kind, listener)
   if self.machine and #rest == 0 then self.machine:watch(kind, false) end
 end
 
-local NONE = {}
+local NONE, run_hook = {}, require "moonjar.vm.hooks".methods.run_hook
 
 ---Runs Java to the next event, and gives that to every listener and then to every hook that it passed. Any of them may
 ---raise an error, yield or resume the VM itself.
@@ -122,10 +127,10 @@ function Vm:dispatch()
     stop = stop or wanted
   end
   if not first_hook then return event, stop end
-  local wanted = self:run_hook(first_hook, event)
+  local wanted = run_hook(self, first_hook, event)
   stop = stop or wanted
   for _, hook in ipairs(other_hooks or NONE) do
-    wanted = self:run_hook(hook, event)
+    wanted = run_hook(self, hook, event)
     stop = stop or wanted
   end
   return event, stop

@@ -1,6 +1,6 @@
 -- Runs one JUnit test method, through the JUnit that is on the class path.
 local caller = require "moonjar.caller"
-local throwable = require "moonjar.vm.throwable"
+local Errand = require "moonjar.vm.errand"
 
 local REQUEST, PLATFORM = "org.junit.runner.Request", "org.junit.platform."
 
@@ -42,7 +42,8 @@ local function raise_failure(vm, outcome)
   local failures = vm:call(outcome, "getFailures")
   if vm:call(failures, "isEmpty") then return end
   local exception = vm:call(vm:call(failures, "get", 0), "getException")
-  error(throwable.raised(throwable.describe(vm:open_machine(), exception), exception), 0)
+  local errand <close> = Errand.open(vm, "all")
+  errand:raise(exception)
 end
 
 ---Runs the tests under a Description that are of one method: "adds", or with parameters "adds[0]" and so on.

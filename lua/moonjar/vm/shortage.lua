@@ -15,6 +15,24 @@ local MAIN_THREAD = 1
 ---@field shortage? moonjar.Shortage
 ---@field error? moonjar.Error
 
+---Calling an exception's own getMessage would change the run. The handler that prints the exception is about to call
+---it, so this overhears the answer.
+---@param vm moonjar.Vm
+---@param overrides moonjar.Override[]
+local function overhear(vm, overrides)
+  local hook = vm:on("exit", { method = "getMessage" }, function(exit)
+    for _, each in ipairs(overrides) do
+      if exit.value and exit.frame.locals[0] == each.object then each.described.message = exit.value end
+    end
+  end)
+  local function finish(event)
+    if event.thread_id ~= MAIN_THREAD then return end
+    hook:remove()
+    vm:unlisten("thread_end", finish)
+  end
+  vm:listen("thread_end", finish)
+end
+
 ---@type moonjar.VmPart
 local part = {}
 
@@ -28,7 +46,10 @@ function part.attach(vm)
   end
   vm:listen("oom", record)
   vm:listen("uncaught", function(event)
-    if event.thread_id == MAIN_THREAD then vm.error = throwable.describe(vm:open_machine(), event.object) end
+    if event.thread_id ~= MAIN_THREAD then return end
+    local described, overrides = throwable.describe(vm, event.object)
+    vm.error = described
+    if #overrides > 0 then overhear(vm, overrides) end
   end)
 end
 

@@ -1,9 +1,11 @@
--- A Throwable as a plain table. It is read from its fields, so nothing runs and an override of getMessage is not seen.
+-- A Throwable as a plain table. It is read from its fields, so nothing runs.
 local caller = require "moonjar.caller"
 
 local M = {}
 
 local MOST_CAUSES, MOST_FRAMES_SHOWN = 100, 12
+
+local READ_BY_VM = { ["java.lang.Throwable"] = true, ["java.lang.NullPointerException"] = true }
 
 ---@class moonjar.StackEntry
 ---@field class string
@@ -31,19 +33,36 @@ local function cause_of(machine, object)
   return machine:get_declared(object, assert(machine:known_class "java.lang.Throwable"), "cause")
 end
 
----@param machine moonjar.Machine
+---@param vm moonjar.Vm
+---@param object moonjar.Handle
+---@return moonjar.Method? method its getMessage, if that may give something other than what the VM reads
+local function own_message(vm, object)
+  for _, method in ipairs(require "moonjar.vm.overloads".named(vm, vm:class_of(object), "getMessage")) do
+    if #method.parameters == 0 then return not READ_BY_VM[vm:facts(method.holder).name] and method or nil end
+  end
+end
+
+---An exception in a chain of causes whose `message` only its own getMessage can tell.
+---@class moonjar.Override
+---@field object moonjar.Handle
+---@field method moonjar.Method
+---@field described moonjar.Error
+
+---@param vm moonjar.Vm
 ---@param object moonjar.Handle
 ---@return moonjar.Error
-function M.describe(machine, object)
-  local first, seen = machine:throwable(object), { [object] = true }
-  local last = first
-  for _ = 1, MOST_CAUSES do
-    local cause = cause_of(machine, object)
-    if not cause or seen[cause] then break end
-    last.cause, seen[cause] = machine:throwable(cause), true
-    last, object = last.cause, cause
+---@return moonjar.Override[]
+function M.describe(vm, object)
+  local machine, seen, overrides, above = vm:open_machine(), {}, {}, {}
+  local last, link = above, object --[[@as moonjar.Handle?]]
+  for _ = 0, MOST_CAUSES do
+    if not link or seen[link] then break end
+    last.cause, seen[link] = machine:throwable(link), true
+    local method = own_message(vm, link)
+    overrides[#overrides + 1] = method and { object = link, method = method, described = last.cause }
+    last, link = last.cause, cause_of(machine, link)
   end
-  return first
+  return above.cause, overrides
 end
 
 ---@param entry moonjar.StackEntry
