@@ -54,6 +54,7 @@ local JAVA = [[
     static void weakly() { weak.put(new Object(), make()); }
     static void garbage() { ("call " + calls++).toUpperCase(); }
     static void tiny() { stock.add(new Object()); }
+    static void rarely() { if (calls++ % 100 == 0) stock.add(new Object()); }
     static void letter() { log.append("ab"); }
     static void thread() {
       new Thread(java.util.concurrent.locks.LockSupport::park).start();
@@ -378,7 +379,8 @@ describe("memory", function()
 
     for _, case in ipairs {
       { "tiny", "heap grew", "static Shop.stock", "java.lang.Object" },
-      { "letter", "heap grew", "static Shop.log" },
+      { "rarely", "heap grew", "static Shop.stock" },
+      { "letter", "heap grew", "KB, new in those calls", "static Shop.log" },
       { "buffer", "direct memory grew", "4.0 KB a call", "static Shop.stock" },
       { "inflater", "native memory grew", "java.util.zip.Inflater" },
       { "thread", "the threads grew", "or 1 a call" },

@@ -8,6 +8,7 @@ local shares = require "moonjar.memory.shares"
 local M = {}
 
 local LEAST_CROWD = 4 -- times the objects of the group above
+local SURE_CROWD = 100 -- one that large is to blame even if each of its members has a larger one
 
 ---@class moonjar.Suspect
 ---@field holder moonjar.Group
@@ -19,7 +20,7 @@ local LEAST_CROWD = 4 -- times the objects of the group above
 local function find_crowd(chain)
   local crowd, most = #chain, LEAST_CROWD - 1
   for i, link in ipairs(chain) do
-    local ratio = link.count / math.max(i > 1 and chain[i - 1].count or 1, 1)
+    local ratio = math.min(link.count / math.max(i > 1 and chain[i - 1].count or 1, 1), SURE_CROWD)
     if ratio > most then crowd, most = i, ratio end
   end
   local holder = paths.container(chain, crowd)

@@ -126,8 +126,8 @@ function Test:grown(level, calls)
   local grown = {}
   for _, area in ipairs { "gauge", table.unpack(snapshots.AREAS) } do
     local amount, peak = level.totals[area], self.peaks[area]
-    -- Under half a byte a call is a counter whose digits grow, and the like.
-    local tolerance = (area == "gauge" or area == "threads") and 0 or calls // 2
+    -- Less is a counter whose digits grow, and the like. The smallest object in a hundred calls is more.
+    local tolerance = (area == "gauge" or area == "threads") and 0 or 8 + calls // 16
     local counts = area == "gauge" or (self.options.area or area) == area
     if counts and peak and amount > peak + tolerance then grown[#grown + 1] = area end
     self.peaks[area] = amount and math.max(amount, peak or amount)

@@ -45,6 +45,7 @@ end
 ---@return string text such as "19.4 MB in 300 buffers"
 function M.amount(finding)
   local count = words.count(finding.count, finding.noun, finding.noun == "class" and "classes" or nil)
+  if finding.count < 1 then return words.bytes(finding.bytes) end -- an array that was replaced by a larger one
   if finding.noun == "thread" then return ("%s (%s of stacks)"):format(count, words.bytes(finding.bytes)) end
   return ("%s in %s"):format(words.bytes(finding.bytes), count)
 end
