@@ -343,21 +343,21 @@ describe("an exception with its own getMessage", function()
     }]]
 
   it("has that message when main dies of it", function()
-    local vm <close> = moonjar.new { java = java }
-    local died = vm:run "Own".error
+    local own <close> = moonjar.new { java = java }
+    local died = own:run "Own".error
     assert.same({ "plain and more", "a.txt" }, { died.message, died.cause.message })
   end)
 
   it("has that message when a call throws it", function()
-    local vm <close> = moonjar.new { java = java }
-    local _, thrown = pcall(vm.call, vm, "Own", "main", {})
+    local own <close> = moonjar.new { java = java }
+    local _, thrown = pcall(own.call, own, "Own", "main", {})
     assert.same({ "plain and more", "a.txt" }, { thrown.message, thrown.cause.message })
   end)
 end)
 
 describe("a method of a vm that is called with a dot", function()
   it("says so", function()
-    local vm <close> = moonjar.new {}
-    assert.error_matches(function() vm.call("java.lang.Math", "abs", 1) end, "write vm:call(...), with a colon", 1, true)
+    local own <close> = moonjar.new {}
+    assert.error_matches(function() own.call("Math", "abs", 1) end, "write vm:call(...), with a colon", 1, true)
   end)
 end)

@@ -108,6 +108,25 @@ describe("a Netty server", function()
 end)
 
 describe("the verdict", function()
+  it("names both holders of the loaders when the heap runs out before metaspace", function()
+    local jars = jar_paths { "jackson-core", "jackson-databind", "jackson-annotations" }
+    local vm <close> = moonjar.new { java = FOLDER .. "Plugins.java", classpath = jars, heap = "12m" }
+    local headline = tostring(vm:run "Plugins".verdict):match "^(.-)\n\n"
+    for _, words in ipairs { "Out of heap", "class loaders are held by", "._typeCache", "._sharedMap" } do
+      text.contains(words, headline)
+    end
+  end)
+
+  it("blames the collection of many objects, and not the larger array in each", function()
+    local vm <close> = moonjar.new { heap = "8m", java = [[
+      public class Sheets {
+        static class Sheet { Object[] cells = new Object[8000]; { java.util.Arrays.setAll(cells, i -> new Object()); } }
+        static java.util.List<Sheet> open = new java.util.ArrayList<>();
+        public static void main(String[] args) { while (true) open.add(new Sheet()); }
+      }]] }
+    text.contains("held by static Sheets.open.", tostring(vm:run "Sheets".verdict))
+  end)
+
   local JAVA = [[
     import java.lang.ref.*;
     import java.util.*;

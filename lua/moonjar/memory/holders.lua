@@ -24,12 +24,13 @@ local function find_crowd(chain)
     if ratio > most then crowd, most = i, ratio end
   end
   local holder = paths.container(chain, crowd)
-  -- A StringBuilder or an AtomicReferenceArray says more than the array in it.
   local link = chain[holder]
-  if holder > 1 and link.kind == "field" and link.origin == "jdk" and link.class:find "^%[" then
-    holder = paths.container(chain, holder - 1)
-  end
-  return crowd, holder
+  if holder == 1 or link.kind ~= "field" or not link.class:find "^%[" then return crowd, holder end
+  -- An array that each of many objects has is only a part of them.
+  local is_part = link.origin ~= "jdk" and link.count > LEAST_CROWD
+  if is_part then return find_crowd(table.move(chain, 1, holder - 1, 1, {})) end
+  -- A StringBuilder or an AtomicReferenceArray says more than the array in it.
+  return crowd, link.origin == "jdk" and paths.container(chain, holder - 1) or holder
 end
 
 ---@param group moonjar.Group

@@ -80,11 +80,13 @@ end
 function M.blame(path)
   local holder = path[path.holder]
   if holder.origin == "own" then return M.name(holder) end
-  local name, above = M.name(holder), path[path.holder - 1]
-  -- A library's field is often only a wrapper's, and the one before it says what the wrapper is for.
-  if holder.origin == "library" and holder.kind == "field" and above.origin == "library" then
-    name = ("%s.%s"):format(M.name(above), holder.name)
+  -- A library's field is often only a wrapper's or a collection's, and those before it say what that is for.
+  local first, outermost, fields = path.holder, M.container(path, path.holder, true), ""
+  while first >= outermost and path[first].kind == "field" and path[first].origin == "library"
+    and path[first - 1].origin == "library" and path[first - 1].name do
+    first, fields = first - 1, "." .. path[first].name .. fields
   end
+  local name = M.name(path[first]) .. fields
   for i = path.holder - 1, 1, -1 do
     if path[i].origin == "own" then return ("%s, under %s"):format(name, M.name(path[i])) end
   end

@@ -46,7 +46,8 @@ function M.pattern(name)
   -- A generator ends a name with a counter, or with random letters and digits.
   local is_random = stem:find "[$_]$" and (last:find "%d%a" or last:find "^%x+$" and #last > 5
     or #last == 8 and select(2, last:gsub("%u", "")) > 2)
-  return stem:gsub("%f[%w]%x*%d%x*%f[%W]", "N"):gsub("^jdk%.proxy%d+", "jdk.proxyN") .. (is_random and "N" or last:gsub("%d+", "N"))
+  stem = stem:gsub("%f[%w]%x*%d%x*%f[%W]", "N"):gsub("^jdk%.proxy%d+", "jdk.proxyN")
+  return stem .. (is_random and "N" or last:gsub("%d+", "N"))
 end
 
 ---@param frame moonjar.SiteFrame

@@ -90,6 +90,14 @@ local function headline(verdict)
     lines[#lines + 1] = ("Each of their %s loaders takes whole chunks, so %s of classes in all commits %s."):format(
       words.number(finding.loaders), words.bytes(section.bytes), words.bytes(section.committed))
   end
+  -- Loaders that cannot go take heap with them, which often runs out first.
+  for i = 2, #verdict.sections do
+    local pinned = verdict.sections[i].findings[1]
+    for j, path in ipairs(pinned and (pinned.loaders or 0) > 1 and pinned.paths or {}) do
+      local subject = j == 1 and ("Besides, %s class loaders are"):format(words.number(pinned.loaders))
+      lines[#lines + 1] = ("%s held by %s."):format(subject or "They are also", paths.blame(path))
+    end
+  end
   return lines
 end
 
