@@ -42,7 +42,7 @@ local function trial(number)
   assert(ok or thrown.class, thrown)
   assert(ok or vm:result().oom, "it failed without a shortage")
   for area in pairs(MOST_REQUESTS) do vm:fail { area = area, times = 0 } end
-  if number % 8 == 0 then tostring(vm:explain()) end
+  if number % 8 == 0 then assert(tostring(vm:explain()) ~= "") end
   vm:gc()
   assert(vm:call("Chores", "stillWorks") == 2)
 end
