@@ -123,6 +123,18 @@ describe("an event", function()
     }, seen)
   end)
 
+  it("tells of writes by a VarHandle that was made before the hook", function()
+    local vm <close>, seen = moonjar.new {}, {}
+    local flag = vm:call("java.util.concurrent.atomic.AtomicReference", "new", "old")
+    vm:call(flag, "compareAndSet", nil, "never")
+    vm:on("field_write", { object = flag, field = "value" }, function(e)
+      seen[#seen + 1] = e.old .. ">" .. e.new
+      vm:gc()
+    end)
+    assert.equal("old", vm:call(flag, "getAndSet", "new"))
+    assert.same({ "old>new", "new" }, { seen[1], flag.value, seen[2] })
+  end)
+
   it("can be asked for about one object or one value", function()
     local vm <close>, seen = open(), {}
     vm:start "Busy"

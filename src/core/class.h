@@ -32,7 +32,8 @@ struct mj_field {
     const mj_member_info *info; /* NULL for a field that the VM injects, which Java cannot see */
     uint32_t offset;            /* in the instance or, if static, in the mirror */
     uint16_t access;
-    char letter; /* descriptor.h */
+    char letter;     /* descriptor.h */
+    bool is_exposed; /* see mj_observe_offset */
 };
 
 /* The signature-polymorphic methods that the interpreter itself provides (JVMS 2.9.3). */

@@ -111,6 +111,10 @@ void mj_observe_block(mj_vm *vm, const struct mj_block *block);
 /* Whether a watched event passes the host's filters. */
 bool mj_observe_accepts(mj_thread *t, const mj_event *event);
 
+/* Gives a field's offset for Java, which may from then on write the field through Unsafe. Does not collect.
+ */
+uint32_t mj_observe_offset(const mj_field *field);
+
 /* Called before each store through the barrier while vm->stores_watched. Must not collect or yield. */
 void mj_observe_store(mj_object *holder, mj_ref value);
 

@@ -26,6 +26,34 @@ void mj_watch(mj_vm *vm, mj_event_kind kind, bool watched)
     update_watched(vm);
 }
 
+/* ---- Fields that Unsafe can write ----
+ * Its callers are too hot to watch for nothing, so they are left alone until a hook is about such a field. */
+
+/* Returns whether the field is the hook's first. */
+static bool note_exposed(mj_hook *hook, const mj_field *field)
+{
+    const mj_filter *filter = &hook->filter;
+    if (hook->has_exposed_field || !field->is_exposed) return false;
+    hook->has_exposed_field = (!filter->field || mj_glob_matches(filter->field, field->name->text)) &&
+                              mj_filter_allows_class(filter, field->holder);
+    return hook->has_exposed_field;
+}
+
+static void note_all_exposed(mj_class *cls, void *hook)
+{
+    for (uint32_t i = 0; i < cls->field_count; i++) note_exposed(hook, &cls->fields[i]);
+}
+
+uint32_t mj_observe_offset(const mj_field *field)
+{
+    mj_vm *vm = mj_vm_of(field);
+    field->holder->fields[field - field->holder->fields].is_exposed = true;
+    bool is_news = false;
+    MJ_VEC_EACH (hook, &vm->observer->hooks[MJ_EVENT_FIELD_WRITE]) is_news |= note_exposed(*hook, field);
+    if (is_news) mj_marks_refresh(vm);
+    return field->offset;
+}
+
 /* ---- Adding and removing ---- */
 
 enum { TEXT_COUNT = 6 };
@@ -51,6 +79,7 @@ uint64_t mj_hook_add(mj_vm *vm, const mj_filter *filter)
         if (*texts[i]) *texts[i] = mj_pool_copy_string(&vm->pool, *texts[i]);
     if (filter->object) hook->object = mj_track(vm, filter->object);
     if (filter->value) hook->value = mj_track(vm, filter->value);
+    if (filter->kind == MJ_EVENT_FIELD_WRITE) mj_classes_visit(vm, note_all_exposed, hook);
     MJ_VEC_PUSH(&vm->pool, &vm->observer->hooks[filter->kind], hook);
     notice_change(vm, filter->kind);
     return hook->number;

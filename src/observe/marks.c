@@ -52,20 +52,9 @@ static bool may_use_field(const mj_filter *filter, const mj_class *user, uint16_
     return !is_jdk || may_name_jdk_class(filter->class_name);
 }
 
-/* Most users of Unsafe write only the JDK's own fields, and are too hot to watch for nothing. */
-static bool may_write_unsafely(const mj_filter *filter, const mj_class *user)
+static bool may_apply(const mj_hook *hook, const mj_class *cls, const mj_bytecode *bytecode)
 {
-    static const char *const agents[] = {"java/lang/invoke/VarHandle*$Field*", "jdk/internal/reflect/*",
-                                         "*/misc/Unsafe", "java/*FieldUpdater*",
-                                         "java/io/ObjectStreamClass*"};
-    if (!filter->class_name || may_name_jdk_class(filter->class_name) || !mj_class_is_jdk(user)) return true;
-    for (size_t i = 0; i < MJ_COUNT(agents); i++)
-        if (mj_glob_matches(agents[i], user->name->text)) return true;
-    return false;
-}
-
-static bool may_apply(const mj_filter *filter, const mj_class *cls, const mj_bytecode *bytecode)
-{
+    const mj_filter *filter = &hook->filter;
     uint8_t opcode = bytecode->opcode;
     switch (filter->kind) {
     case MJ_EVENT_EXIT: return opcode >= JVM_OPC_ireturn && opcode <= JVM_OPC_return;
@@ -78,7 +67,7 @@ static bool may_apply(const mj_filter *filter, const mj_class *cls, const mj_byt
     case MJ_EVENT_FIELD_WRITE:
         if (opcode == JVM_OPC_putfield || opcode == JVM_OPC_putstatic)
             return may_use_field(filter, cls, bytecode->index);
-        return mj_call_may_write(cls, bytecode, filter->kind) && may_write_unsafely(filter, cls);
+        return hook->has_exposed_field && mj_call_may_write(cls, bytecode, filter->kind);
     default: return true;
     }
 }
@@ -104,7 +93,7 @@ static bool mark_hook(mj_hook *hook, mj_method *method, uint8_t *marks)
     mj_bytecode bytecode;
     for (uint32_t pc = 0; pc < end && (marks || !is_needed); pc = bytecode.next) {
         mj_bytecode_decode(code, pc, &bytecode);
-        if (!may_apply(filter, method->holder, &bytecode)) continue;
+        if (!may_apply(hook, method->holder, &bytecode)) continue;
         is_needed = true;
         if (marks) marks[pc] |= mark;
     }

@@ -18,6 +18,7 @@ typedef struct mj_hook {
     mj_filter filter;           /* with its own copies of the text */
     mj_tracked *object, *value; /* the filter's */
     bool is_bound;
+    bool has_exposed_field; /* it is for writes of a field whose offset Java knows */
 
     /* A breakpoint's last answer, since a hot one is asked the same again and again. */
     uint64_t asked_marks;

@@ -217,7 +217,7 @@ static const mj_field *resolved_field(mj_thread *t, mj_slot argument)
 static bool field_offset(mj_thread *t, mj_slot *args, mj_slot *result)
 {
     const mj_field *field = resolved_field(t, args[0]);
-    if (field) result->j = field->offset;
+    if (field) result->j = mj_observe_offset(field);
     return field != NULL;
 }
 

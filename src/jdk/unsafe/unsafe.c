@@ -32,7 +32,7 @@ static const mj_field *field_argument(mj_thread *t, const mj_slot *argument, boo
 
 static bool give_offset(const mj_field *field, mj_slot *result)
 {
-    if (field) result->j = field->offset;
+    if (field) result->j = mj_observe_offset(field);
     return field != NULL;
 }
 
