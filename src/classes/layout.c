@@ -99,7 +99,7 @@ static mj_known_class_id known_id(const mj_class *cls)
 static void make_fields(mj_class *cls)
 {
     const mj_classfile *file = cls->file;
-    const char *name, *descriptor;
+    const char *name = "", *descriptor = "";
     int injected = 0;
     while (mj_known_injected(known_id(cls), injected, &name, &descriptor)) injected++;
     cls->field_count = file->field_count + (uint32_t)injected;
