@@ -46,7 +46,7 @@ local function why_pending(repl, point)
   if vm:find_class(class) then return why, hook.filter.method ~= nil end
   local known = vm:classpath_classes()
   if #names.ending_in(class, known) > 0 then return "its class is not loaded yet" end
-  local hint = names.hint(class, require "pl.List"(vm:classes()):extend(known))
+  local hint = names.hint(class, require "pl.List"(known):clone():extend(vm:classes())) -- its own win a tie
   return ("no class %s is loaded or on the class path%s"):format(class, hint)
 end
 
