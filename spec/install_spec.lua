@@ -19,6 +19,21 @@ describe("an installation", function()
     process.check { "rm", "-rf", staging }
   end)
 
+  it("runs an experiment, a spec and the debugger for a user who is not root", function()
+    local home <close> = Sandbox.new {
+      ["spec/a_spec.lua"] = 'it("runs", function() assert.equal(1024, require "moonjar".bytes "1k") end)',
+      ["A.java"] = "class A { public static void main(String[] args) { System.out.println(6 * 7); } }",
+    }
+    process.check { "chmod", "-R", "a+rwX", staging, home:path "." }
+    local command = { "env", "XDG_CACHE_HOME=" .. home:path "cache", prefix .. "/bin/moonjar" }
+    if require "lfs".attributes("/proc/self", "uid") == 0 then
+      command = { "setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups", table.unpack(command) }
+    end
+    contains("Java heap space", home:run(command, { "demo", "oom/heap" }).stdout)
+    contains("1 success /", home:run(command, { "spec" }).stdout)
+    contains("\n42\n", home:run(command, { "debug", "A.java", stdin = "continue\n" }).stdout)
+  end)
+
   it("has a module for a stock Lua", function()
     local env = { LUA_CPATH_5_4 = prefix .. "/lib/lua/5.4/?.so;;" }
     assert.equal("1024\n", sandbox:run({ "lua5.4" }, { "-e", 'print(require "moonjar".bytes "1k")', env = env }).stdout)
