@@ -86,6 +86,26 @@ for _, fault in ipairs(FAULTS) do
   end)
 end
 
+describe("a program that only waits once its heap is full", function()
+  local JAVA = [[
+    import java.util.*;
+    import java.util.concurrent.*;
+    public class Stranded {
+      static List<long[]> kept = new LinkedList<>();
+      public static void main(String[] args) {
+        new ScheduledThreadPoolExecutor(1).schedule(() -> {}, 1, TimeUnit.HOURS);
+        while (true) kept.add(new long[8]);
+      }
+    }]]
+
+  it("gets its verdict from moonjar explain without the wait", function()
+    local outcome = process.run { paths.moonjar, "explain", "-Xmx8m", "-cp", moonjar.compile(JAVA), "Stranded" }
+    assert.equal(1, outcome.code)
+    text.contains("held by static Stranded.kept", outcome.stdout)
+    text.contains("only waits", outcome.stderr)
+  end)
+end)
+
 describe("a Netty server", function()
   local jars = jar_paths(NETTY):extend(jar_paths { "netty-transport", "netty-resolver" })
   for _, fixed in ipairs { false, true } do

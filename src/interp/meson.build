@@ -2,10 +2,9 @@ vm_sources += files('boxes.c', 'calls.c', 'emitter.c', 'faults.c', 'frames.c', '
   'shortcuts.c', 'translate.c', 'translate_control.c', 'translate_objects.c', 'translate_values.c', 'unwind.c')
 
 # Left to itself, GCC merges the jumps that end the handlers, and the processor can no longer predict them.
-# With the sanitizers' checks in it, this one function would take many minutes to compile.
 loop = static_library('loop', 'interpreter.c',
   c_args: cc.get_supported_arguments('-fno-crossjumping', '-fno-gcse', '-fno-tree-tail-merge',
-    '-fno-tree-slp-vectorize', '-fcf-protection=none', '--param=max-goto-duplication-insns=100', '-fno-sanitize=all'),
+    '-fno-tree-slp-vectorize', '-fcf-protection=none', '--param=max-goto-duplication-insns=100'),
   include_directories: [public_headers, include_directories('..')],
   dependencies: jdk_headers,
   override_options: ['b_lto=false'])
