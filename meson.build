@@ -8,7 +8,7 @@ cc = meson.get_compiler('c')
 
 # The heap is read through many types, and Java's arithmetic wraps and is never fused.
 add_project_arguments('-D_GNU_SOURCE', '-fno-strict-aliasing', '-fwrapv', '-ffp-contract=off', '-fno-math-errno',
-  '-fvisibility=hidden', '-Wno-unused-parameter', language: 'c')
+  '-fvisibility=hidden', '-fno-semantic-interposition', '-fno-plt', '-Wno-unused-parameter', language: 'c')
 
 if get_option('b_lto')
   add_project_link_arguments('-flto=auto', language: 'c')

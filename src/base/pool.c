@@ -101,7 +101,7 @@ char *mj_pool_copy_string(mj_pool *pool, const char *text)
 
 void mj_pages_anticipate(const char *start, const char *end)
 {
-    const size_t batch = 128 * MJ_KB;
+    const size_t batch = 256 * MJ_KB;
     uintptr_t boundary = mj_align_down((uintptr_t)end, batch);
     if (boundary > (uintptr_t)start && (size_t)(end - start) < batch)
         madvise((void *)boundary, batch, MADV_POPULATE_WRITE);

@@ -76,6 +76,7 @@
     X(AppClassLoader, "jdk/internal/loader/ClassLoaders$AppClassLoader") \
     X(UnsafeConstants, "jdk/internal/misc/UnsafeConstants") \
     X(InnocuousThread, "jdk/internal/misc/InnocuousThread") \
+    X(ByteVector, "jdk/internal/org/objectweb/asm/ByteVector") \
     X(Signal, "jdk/internal/misc/Signal") \
     X(MemoryUsage, "java/lang/management/MemoryUsage") \
     X(MemoryPoolMXBean, "java/lang/management/MemoryPoolMXBean") \
@@ -115,6 +116,7 @@
     X(Bits, MAX_MEMORY) X(Bits, RESERVED_MEMORY) X(Bits, TOTAL_CAPACITY) \
     X(UnsafeConstants, ADDRESS_SIZE0) X(UnsafeConstants, PAGE_SIZE) X(UnsafeConstants, UNALIGNED_ACCESS) \
     X(AbstractStringBuilder, value) X(AbstractStringBuilder, coder) X(AbstractStringBuilder, count) \
+    X(ByteVector, data) X(ByteVector, length) \
     X(AtomicLong, value) \
     X(Reference, referent) X(Reference, next) X(Reference, discovered) \
     X(SoftReference, timestamp) X(SoftReference, clock) \

@@ -90,11 +90,16 @@ MJ_INLINE mj_object *mj_mirror(const mj_class *cls)
     return mj_handle_get(cls->mirror);
 }
 
-MJ_INLINE size_t mj_object_size(const mj_object *object)
+/* `cls` is the object's own. */
+MJ_INLINE size_t mj_object_size_as(const mj_object *object, const mj_class *cls)
 {
-    const mj_class *cls = mj_class_of(object);
     if (mj_class_is_array(cls)) return mj_array_size(cls, object->length);
     return cls->shape == MJ_SHAPE_MIRROR ? MJ_VALUE(uint32_t, object, Class_size) : cls->instance_size;
+}
+
+MJ_INLINE size_t mj_object_size(const mj_object *object)
+{
+    return mj_object_size_as(object, mj_class_of(object));
 }
 
 MJ_INLINE mj_object *mj_load(const mj_object *holder, size_t offset)

@@ -107,17 +107,26 @@ MJ_INLINE void adjust_field(mj_ref *slot, void *context)
 static COUNTS_BITS uint32_t slide(plan p, const mj_space *space, uint32_t position)
 {
     mj_ref ref = mj_ref_at(space->start), end = mj_ref_at(space->top);
+    const mj_class *cls = MJ_CLASS(p.vm, Object);
     while ((ref = mj_find_word(p.vm, ref, end, true)) < end) {
         for (mj_ref run_end = mj_find_word(p.vm, ref, end, false); ref < run_end;) {
             mj_object *object = mj_object_at(p.vm, ref);
             mj_object *moved = mj_object_at(p.vm, destination(&p, position));
             __builtin_prefetch((char *)object + 1024);
+            /* As a branch, which the processor guesses, so that the next object need not wait for this
+             * header. */
+            if (object->class_id != mj_class_id(cls)) {
+                cls = mj_class_at(p.vm, object->class_id);
+                __asm__ volatile("" : "+r"(cls));
+            }
+            size_t size = mj_object_size_as(object, cls);
             if (moved != object) {
-                size_t size = mj_object_size(object);
                 mj_move_object((char *)moved, (char *)object, size);
                 if (position < p.split) mj_note_old_object(p.vm, (char *)moved, size);
             }
-            uint32_t words = (uint32_t)(mj_object_visit_all(moved, adjust_field, &p) / 8);
+            if (MJ_UNLIKELY(cls->shape == MJ_SHAPE_REFERENCE)) adjust_field(mj_referent_slot(moved), &p);
+            if (cls->run_count || cls->shape != MJ_SHAPE_PLAIN) mj_object_visit(moved, cls, adjust_field, &p);
+            uint32_t words = (uint32_t)(size / 8);
             position += words;
             ref += words;
         }

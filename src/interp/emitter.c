@@ -193,8 +193,9 @@ static bool is_local_needed(const mj_emitter *e, uint32_t index, int width)
 int32_t mj_push_result(mj_emitter *e, int width)
 {
     mj_bytecode store;
-    if (width && mj_foldable(e, e->bytecode.next, &store) && store.opcode >= JVM_OPC_istore &&
-        store.opcode <= JVM_OPC_astore && !is_local_needed(e, store.index, width)) {
+    uint8_t next = e->code->bytes[e->bytecode.next];
+    if (width && next >= JVM_OPC_istore && next <= JVM_OPC_astore_3 &&
+        mj_foldable(e, e->bytecode.next, &store) && !is_local_needed(e, store.index, width)) {
         e->bytecode.next = store.next;
         return mj_local_slot(e, store.index);
     }

@@ -1,5 +1,6 @@
 /* Translating fields, arrays, calls, allocation, casts and monitors. */
 #include "classfile/descriptor.h"
+#include "classfile/opcodes.h"
 #include "interp/translate.h"
 
 /* Seeds other than 0 may switch threads wherever shared memory is touched, so that races show. */
@@ -27,7 +28,7 @@ static int write_variant(char letter)
 static void translate_field(mj_emitter *e)
 {
     uint8_t opcode = e->bytecode.opcode;
-    char letter = mj_type_letter(mj_constant_member(e->code->file, e->bytecode.index).descriptor->text);
+    char letter = mj_type_letter(mj_member_descriptor(e->code->file, e->bytecode.index));
     int width = mj_type_slots(letter);
     allow_switch(e);
     mj_emit_safepoint(e);
@@ -70,7 +71,7 @@ static void translate_array_store(mj_emitter *e)
 /* Which kind of call it is will be settled when it is resolved. */
 static void translate_call(mj_emitter *e)
 {
-    const char *descriptor = mj_constant_member(e->code->file, e->bytecode.index).descriptor->text;
+    const char *descriptor = mj_member_descriptor(e->code->file, e->bytecode.index);
     bool has_receiver =
         e->bytecode.opcode != JVM_OPC_invokestatic && e->bytecode.opcode != JVM_OPC_invokedynamic;
     int slots = mj_descriptor_slots(descriptor) + has_receiver;

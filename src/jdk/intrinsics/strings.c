@@ -227,6 +227,24 @@ MJ_INTRINSIC(append_string)
     return !string.coder && append(t, args, result, BYTES(string.value), string.value->length);
 }
 
+/* Writes an ASCII constant of a class file. Every lambda, concatenation and proxy makes a class this way. */
+MJ_INTRINSIC(put_constant_text)
+{
+    TEXT(string, 1);
+    mj_object *vector = MJ_ARGUMENT(0), *data = MJ_GET(vector, ByteVector_data);
+    int32_t *used = &MJ_VALUE(int32_t, vector, ByteVector_length), size = string.value->length;
+    if (string.coder || size > UINT16_MAX || !data || !mj_in_bounds(*used, 2 + size, data->length))
+        return false;
+    for (int32_t i = 0; i < size; i++)
+        if (MJ_ELEMENTS(int8_t, string.value)[i] <= 0) return false;
+    uint8_t *to = BYTES(data) + *used;
+    to[0] = (uint8_t)(size >> 8);
+    to[1] = (uint8_t)size;
+    memcpy(to + 2, BYTES(string.value), (size_t)size);
+    *used += 2 + size;
+    MJ_GIVE(args[0].ref);
+}
+
 /* clang-format off */
 const mj_builtin_class mj_string_intrinsics[] = {
     MJ_ROWS("java/lang/String",
@@ -240,6 +258,7 @@ const mj_builtin_class mj_string_intrinsics[] = {
         {"compress", "([CI[BII)I", compress_chars}, {"compress", "([BI[BII)I", compress_bytes},
         {"getChar", NULL, utf16_get}, {"putChar", NULL, utf16_put}),
     MJ_ROWS("java/lang/StringCoding", {"hasNegatives", NULL, has_negatives}, {"implEncodeAsciiArray", NULL, encode_ascii}),
+    MJ_ROWS("jdk/internal/org/objectweb/asm/ByteVector", {"putUTF8", NULL, put_constant_text}),
     MJ_ROWS("java/lang/StringBuilder",
         {"append", "(C)Ljava/lang/StringBuilder;", append_char},
         {"append", "(Ljava/lang/String;)Ljava/lang/StringBuilder;", append_string}),
