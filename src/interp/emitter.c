@@ -16,16 +16,17 @@ int32_t mj_operand_slot(uint32_t depth)
 
 mj_instruction *mj_emit(mj_emitter *e, mj_op op, int32_t a, int32_t b)
 {
-    e->site.op = (uint16_t)op;
-    MJ_VEC_PUSH(&e->vm->pool, &e->out->sites, e->site);
-    MJ_VEC_PUSH(&e->vm->pool, &e->out->instructions, {.handler = mj_handlers()[op], .a = a, .b = b});
+    const mj_site *site = &e->site;
+    MJ_VEC_PUSH(&e->vm->pool, &e->out->sites,
+                {site->pc, site->first_pending, site->pending_count, site->role, (uint16_t)op});
+    MJ_VEC_PUSH(&e->vm->pool, &e->out->instructions, {.handler = mj_handlers[op], .a = a, .b = b});
     return &e->out->instructions.items[e->out->instructions.count - 1];
 }
 
 mj_instruction *mj_emit_unresolved(mj_emitter *e, mj_op op, int32_t a, int32_t b)
 {
     mj_instruction *instruction = mj_emit(e, op, a, b);
-    instruction->handler = mj_handlers()[MJ_OP_RESOLVE];
+    instruction->handler = mj_handlers[MJ_OP_RESOLVE];
     return instruction;
 }
 
@@ -49,7 +50,7 @@ static bool extend_move(mj_emitter *e, mj_op op, int32_t c, int32_t d)
     if (mj_last_op(e) != MJ_OP_MOVE) return false;
     mj_instruction *move = &e->out->instructions.items[count - 1];
     e->out->sites.items[count - 1].op = (uint16_t)op;
-    move->handler = mj_handlers()[op];
+    move->handler = mj_handlers[op];
     move->c = c;
     move->d = d;
     return true;

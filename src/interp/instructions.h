@@ -165,8 +165,9 @@ typedef struct mj_translations {
     uint16_t shortcut;                /* mj_op; what the method amounts to when it is not watched */
 } mj_translations;
 
-/* The address of each instruction's handler, and after those the handlers of pairs.h. */
-const void *const *mj_handlers(void);
+/* The address of each instruction's handler, and after those the handlers of pairs.h. It is set by
+ * calling mj_interpret with no thread. */
+extern const void *const *mj_handlers;
 
 /* Runs t->frame from its `ip`, until the call from C that made it returns or throws. */
 bool mj_interpret(mj_thread *t);

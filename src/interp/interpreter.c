@@ -134,7 +134,7 @@ static __attribute__((noinline)) mj_object *new_multi_array(mj_thread *t, mj_cla
     return mj_multi_array_new(t, cls, lengths, count);
 }
 
-static const void *const *handler_table;
+const void *const *mj_handlers;
 
 /* With no thread it only publishes its labels, which no other function can name. */
 __attribute__((noinline)) bool mj_interpret(mj_thread *t)
@@ -144,7 +144,7 @@ __attribute__((noinline)) bool mj_interpret(mj_thread *t)
 #define PAIR_ADDRESSES(leader, ...) MJ_FOLLOWERS(PAIR_ADDRESS, leader)
     static const void *const handlers[] = {NULL, MJ_INSTRUCTIONS(HANDLER_ADDRESS) MJ_LEADERS(PAIR_ADDRESSES)};
     if (MJ_UNLIKELY(!t)) {
-        handler_table = handlers;
+        mj_handlers = handlers;
         return true;
     }
 
@@ -207,10 +207,4 @@ unwind:
     fp = t->frame;
     ip = fp->ip;
     DISPATCH();
-}
-
-const void *const *mj_handlers(void)
-{
-    if (MJ_UNLIKELY(!handler_table)) mj_interpret(NULL);
-    return handler_table;
 }

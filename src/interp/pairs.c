@@ -16,8 +16,8 @@ void mj_pair(const mj_translation *translation, size_t index)
     size_t leader = leaders[translation->sites[index].op],
            follower = followers[translation->sites[index + 1].op];
     if (!leader || !follower) return;
-    const void *const *handlers = mj_handlers();
     mj_instruction *first = &translation->instructions[index];
-    if (first[0].handler == handlers[MJ_OP_RESOLVE] || first[1].handler == handlers[MJ_OP_RESOLVE]) return;
-    first->handler = handlers[MJ_OP_COUNT + (leader - 1) * (FOLLOWERS_END - 1) + follower - 1];
+    if (first[0].handler == mj_handlers[MJ_OP_RESOLVE] || first[1].handler == mj_handlers[MJ_OP_RESOLVE])
+        return;
+    first->handler = mj_handlers[MJ_OP_COUNT + (leader - 1) * (FOLLOWERS_END - 1) + follower - 1];
 }

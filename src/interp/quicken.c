@@ -150,7 +150,7 @@ static void rewrite(const mj_frame *frame, mj_op op)
 {
     const mj_translation *translation = mj_frame_translation(frame);
     size_t index = (size_t)(frame->ip - translation->instructions);
-    frame->ip->handler = mj_handlers()[op];
+    frame->ip->handler = mj_handlers[op];
     translation->sites[index].op = (uint16_t)op;
     mj_pair(translation, index);
     if (index > 0) mj_pair(translation, index - 1);
@@ -162,9 +162,9 @@ const void *mj_quicken(mj_thread *t)
     mj_frame *frame = t->frame;
     quickening q = {.t = t, .frame = frame, .cls = frame->method->holder, .pc = mj_frame_site(frame)->pc};
     mj_bytecode_decode(frame->method->code, q.pc, &q.bytecode);
-    if (tests_null(&q)) return mj_handlers()[mj_frame_site(frame)->op];
+    if (tests_null(&q)) return mj_handlers[mj_frame_site(frame)->op];
     if (!quicken(&q)) return NULL;
     mj_op op = q.op ? q.op : mj_frame_site(frame)->op;
     if (!q.initialised || q.initialised->state == MJ_CLASS_INITIALISED) rewrite(frame, op);
-    return mj_handlers()[op];
+    return mj_handlers[op];
 }

@@ -24,7 +24,7 @@ void mj_shortcut_install(mj_method *method)
 {
     mj_op op = method->translations->shortcut;
     bool hides_bytecode = method->code && !method->intrinsic;
-    method->shortcut = method->watches && hides_bytecode ? NULL : mj_handlers()[op];
+    method->shortcut = method->watches && hides_bytecode ? NULL : mj_handlers[op];
 }
 
 static mj_op getter_of(char letter)

@@ -71,16 +71,14 @@ static void translate_array_store(mj_emitter *e)
 /* Which kind of call it is will be settled when it is resolved. */
 static void translate_call(mj_emitter *e)
 {
-    const char *descriptor = mj_member_descriptor(e->code->file, e->bytecode.index);
-    bool has_receiver =
-        e->bytecode.opcode != JVM_OPC_invokestatic && e->bytecode.opcode != JVM_OPC_invokedynamic;
-    int slots = mj_descriptor_slots(descriptor) + has_receiver;
+    mj_stack_effect effect = mj_bytecode_effect(e->code, &e->bytecode);
+    int slots = effect.pops;
     int32_t arguments = mj_operand_slot(e->depth - slots);
     mj_settle_from(e, e->depth - slots + 1);
     int32_t first = slots ? mj_peek(e, slots) : arguments;
     mj_emit_safepoint(e);
     e->depth -= slots;
-    int32_t result = mj_push_result(e, mj_type_slots(mj_type_letter(mj_descriptor_result(descriptor))));
+    int32_t result = mj_push_result(e, effect.pushes);
     mj_emit_unresolved(e, MJ_OP_CALL_STATIC, result, arguments)->d = first;
 }
 
