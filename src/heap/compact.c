@@ -124,8 +124,8 @@ static COUNTS_BITS uint32_t slide(plan p, const mj_space *space, uint32_t positi
                 mj_move_object((char *)moved, (char *)object, size);
                 if (position < p.split) mj_note_old_object(p.vm, (char *)moved, size);
             }
-            if (MJ_UNLIKELY(cls->shape == MJ_SHAPE_REFERENCE)) adjust_field(mj_referent_slot(moved), &p);
-            if (cls->run_count || cls->shape != MJ_SHAPE_PLAIN) mj_object_visit(moved, cls, adjust_field, &p);
+            if (cls->run_count || cls->shape != MJ_SHAPE_PLAIN)
+                mj_object_visit_all_as(moved, cls, adjust_field, &p);
             uint32_t words = (uint32_t)(size / 8);
             position += words;
             ref += words;

@@ -54,11 +54,16 @@ MJ_INLINE mj_ref *mj_referent_slot(mj_object *reference)
 }
 
 /* Visits the referent too. */
-MJ_INLINE size_t mj_object_visit_all(mj_object *object, mj_slot_visitor *visit, void *context)
+MJ_INLINE size_t mj_object_visit_all_as(mj_object *object, const mj_class *cls, mj_slot_visitor *visit,
+                                        void *context)
 {
-    const mj_class *cls = mj_class_of(object);
     if (MJ_UNLIKELY(cls->shape == MJ_SHAPE_REFERENCE)) visit(mj_referent_slot(object), context);
     return mj_object_visit(object, cls, visit, context);
+}
+
+MJ_INLINE size_t mj_object_visit_all(mj_object *object, mj_slot_visitor *visit, void *context)
+{
+    return mj_object_visit_all_as(object, mj_class_of(object), visit, context);
 }
 
 /* An object keeps its class's owner alive. A mirror or a ClassLoader also keeps this one; else it is NULL. */
