@@ -49,9 +49,15 @@ vm = static_library('moonjar', vm_sources,
 subdir('src/lua')
 subdir('src/cli')
 
+coverage = []
+if get_option('b_coverage')
+  coverage = declare_dependency(sources: 'spec/support/coverage.c', link_args: '-Wl,--wrap=_exit,--wrap=mj_lua_preload',
+    compile_args: '-DMJ_COVERAGE_FOLDER="@0@"'.format(meson.current_build_dir() / 'lines'))
+endif
+
 # The JDK's native libraries ask for a libjvm.so. Whichever of our binaries holds the VM answers to that name.
 whole_vm = declare_dependency(link_whole: [vm, binding], link_args: '-Wl,-soname,libjvm.so',
-  include_directories: front_headers, dependencies: [jdk_headers, vm_dependencies])
+  include_directories: front_headers, dependencies: [jdk_headers, vm_dependencies, coverage])
 
 executable('moonjar', cli_sources, dependencies: [whole_vm, lua, dependency('readline')], export_dynamic: true,
   install: true)

@@ -101,7 +101,7 @@ describe("moonjar demo", function()
 end)
 
 describe("the module", function()
-  local env = { LUA_CPATH_5_4 = paths.root .. "/build/?.so;;" }
+  local env = { LUA_CPATH_5_4 = paths.build .. "/?.so;;" }
 
   it("runs Java under a stock Lua, whichever name is required first", function()
     sandbox:write("a.lua", [[

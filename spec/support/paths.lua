@@ -6,7 +6,8 @@ local utils = require "pl.utils"
 local M = {}
 
 M.root = path.normpath(path.abspath(path.dirname(debug.getinfo(1, "S").source:sub(2)) .. "/../.."))
-M.moonjar = ("%s/%s/moonjar"):format(M.root, os.getenv "MOONJAR_BUILD" or "build")
+M.build = ("%s/%s"):format(M.root, os.getenv "MOONJAR_BUILD" or "build")
+M.moonjar = M.build .. "/moonjar"
 M.sanitized = M.root .. "/build-sanitize/moonjar"
 
 ---@param home string
