@@ -146,6 +146,24 @@ public class Chores {
         }
     }
 
+    static int deepest;
+
+    /** Does the chore below so many frames, of which the last `wide` are 8 bytes larger than the others. */
+    static void below(int frames, int wide, String chore) throws Throwable {
+        if (frames > wide) {
+            deepest++;
+            below(frames - 1, wide, chore);
+        } else {
+            belowWide(frames, wide, chore);
+        }
+    }
+
+    static void belowWide(int frames, int wide, String chore) throws Throwable {
+        int left = frames - 1;
+        if (left >= 0) belowWide(left, wide, chore);
+        else perform(chore);
+    }
+
     /** Does the chore with the heap full but for a few bytes. */
     static void inFullHeap(String chore, int room) throws Throwable {
         byte[] reserve = new byte[room];

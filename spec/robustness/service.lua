@@ -2,6 +2,8 @@
 -- either process grows. It rests as long as it works, so it takes half a core.
 local Sandbox = require "spec.support.sandbox"
 local dir = require "pl.dir"
+local holdings = require "spec.support.holdings"
+local List = require "pl.List"
 local moonjar = require "moonjar"
 local paths = require "spec.support.paths"
 local utils = require "pl.utils"
@@ -21,23 +23,14 @@ for name in ("h2 netty-buffer netty-codec netty-common netty-resolver netty-tran
 end
 local classpath = moonjar.compile("Service.java", { classpath = jars }) .. ":" .. table.concat(jars, ":")
 
-local function measure(pid)
-  local function read(name) return assert(utils.readfile(("/proc/%s/%s"):format(pid, name))) end
-  local descriptors = 0
-  for _ in require "lfs".dir(("/proc/%s/fd"):format(pid)) do descriptors = descriptors + 1 end
-  return {
-    resident_kb = tonumber(read "status":match "VmRSS:%s*(%d+)"), descriptors = descriptors - 2,
-    mappings = select(2, read "maps":gsub("\n", "")),
-  }
-end
-
 local sandbox <close> = Sandbox.new()
 assert(dir.makepath(sandbox:path "run") and os.execute("mkfifo " .. utils.quote_arg(sandbox:path "answers")))
 local vm <close> = moonjar.new { classpath = classpath, flags = FLAGS, cwd = sandbox.root, stderr = io.stderr }
-local orders <close> = assert(io.popen(("cd %s && exec >../answers && echo $$ && exec %s run %s -cp %s Service"):format(
-  utils.quote_arg(sandbox:path "run"), utils.quote_arg(paths.moonjar), utils.quote_arg(FLAGS), utils.quote_arg(classpath)), "w"))
+local command = List { paths.moonjar, "run" }:extend(FLAGS):extend { "-cp", classpath, "Service" }
+local orders <close> = assert(io.popen(("cd %s && exec >../answers && echo $$ && exec %s"):format(
+  utils.quote_arg(sandbox:path "run"), utils.quote_arg(command)), "w"))
 local answers <close> = assert(io.open(sandbox:path "answers"))
-local subjects = { { name = "script", pid = "self" }, { name = "run", pid = answers:read "l" } }
+local subjects = { { name = "script" }, { name = "run", pid = answers:read "l" } }
 
 local rounds, start = 0, os.time()
 
@@ -54,9 +47,10 @@ for sample = 1, SAMPLES do
   collectgarbage()
   io.write(("%5d s %6d rounds"):format(os.time() - start, rounds))
   for _, subject in ipairs(subjects) do
-    local now = measure(subject.pid)
+    local now = holdings.measure(subject.pid)
     subject[sample] = now
-    io.write(("   %s: %d kB, %d descriptors, %d mappings"):format(subject.name, now.resident_kb, now.descriptors, now.mappings))
+    io.write(("   %s: %d kB, %d descriptors, %d mappings"):format(
+      subject.name, now.resident_kb, now.descriptors, now.mappings))
   end
   io.write "\n":flush()
 end

@@ -5,7 +5,6 @@ local trials = require "spec.support.trials"
 
 local any, up_to = trials.any, trials.up_to
 
-local CHORES = { "loading", "dynamic", "handles", "reflection", "exceptions", "threads", "references", "natives" }
 local MOST_REQUESTS = { heap = 20000, stack = 100000, metaspace = 12, direct = 2, native = 3, threads = 2 }
 local AREAS = { "heap", "heap", "heap", "heap", "stack", "stack", "metaspace", "direct", "native", "threads" }
 local classes = moonjar.compile("Chores.java")
@@ -30,7 +29,7 @@ local SHORTAGES = {
 }
 
 local function trial(number)
-  local chore = any(CHORES)
+  local chore = any(trials.CHORES)
   local vm <close> = moonjar.new {
     classpath = classes, heap = "4m", stack = "200k", seed = any { 0, number }, budget = 2e7,
   }

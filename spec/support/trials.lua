@@ -34,4 +34,44 @@ function M.run(trial)
   end
 end
 
+-- Other scripts take STRIDE and the names of parts, and try every STRIDE-th of all the cases that there are.
+
+M.CHORES = { "loading", "dynamic", "handles", "reflection", "exceptions", "threads", "references", "natives" }
+
+local MOST_SHOWN = 20
+local total, failed = 0, 0
+
+---Reads such a script's arguments. The seed decides where the strides start.
+---@return integer stride
+---@return fun(part: string): boolean is_chosen
+function M.choices()
+  io.stdout:setvbuf "no"
+  math.randomseed(tonumber(os.getenv "MOONJAR_SEED") or 1)
+  local parts = require "pl.Set" { table.unpack(arg, 2) }
+  return assert(math.tointeger(tonumber(arg[1])), "expected a stride"), function(part)
+    return #arg == 1 or parts[part] ~= nil
+  end
+end
+
+---@param message string
+---@return boolean
+function M.names_shortage(message)
+  message = message:lower()
+  return (message:find "memory" or message:find "malloc" or message:find "cannot allocate") ~= nil
+end
+
+---@param name string
+---@param count integer of trials
+---@param failures any[]
+function M.report(name, count, failures)
+  total, failed = total + count, failed + #failures
+  if count > 0 then print(("%8d trials, %d failures: %s"):format(count, #failures, name)) end
+  for i = 1, math.min(#failures, MOST_SHOWN) do print(failures[1 + (i - 1) * #failures // math.min(#failures, MOST_SHOWN)]) end
+end
+
+function M.finish()
+  print(("%8d trials in all"):format(total))
+  assert(failed == 0, "some went wrong")
+end
+
 return M
