@@ -31,6 +31,11 @@
 #define MJ_PAGE (4 * MJ_KB)
 #define MJ_HUGE_PAGE (2 * MJ_MB)
 
+/* Time is counted in nanoseconds. */
+#define MJ_MICROSECOND ((int64_t)1000)
+#define MJ_MILLISECOND (1000 * MJ_MICROSECOND)
+#define MJ_SECOND (1000 * MJ_MILLISECOND)
+
 /* `unit` is a power of two. */
 static inline uint64_t mj_align_down(uint64_t value, uint64_t unit)
 {

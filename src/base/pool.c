@@ -28,7 +28,6 @@ void mj_pool_init(mj_pool *pool, void *start, size_t size, void (*exhausted)(mj_
 
 void mj_pool_abandon(const mj_pool *pool)
 {
-    (void)pool;
 #ifdef __SANITIZE_ADDRESS__
     for (size_t size = SMALL_STEP; size <= (size_t)(pool->top - pool->start); size++) {
         for (void **block = pool->free_lists[size_class(&size)]; block; block = *block)

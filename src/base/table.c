@@ -38,6 +38,13 @@ void mj_table_put(mj_pool *pool, mj_table *table, uintptr_t key, void *value)
     *entry = (mj_table_entry){key, value};
 }
 
+size_t mj_table_position(mj_pool *pool, mj_table *table, uintptr_t key, size_t count)
+{
+    size_t known = (size_t)mj_table_get(table, key);
+    if (!known) mj_table_put(pool, table, key, (void *)(count + 1));
+    return known ? known - 1 : count;
+}
+
 void *mj_table_remove(mj_table *table, uintptr_t key)
 {
     mj_table_entry *entry = table->count ? probe(table, key) : NULL;

@@ -25,6 +25,10 @@ void *mj_table_get(const mj_table *table, uintptr_t key);
 /* Adds or replaces. */
 void mj_table_put(mj_pool *pool, mj_table *table, uintptr_t key, void *value);
 
+/* For a table that indexes a list of `count` items: where the item with this key is. A new key is given the
+ * position `count`, and the caller then adds its item. */
+size_t mj_table_position(mj_pool *pool, mj_table *table, uintptr_t key, size_t count);
+
 /* Returns the value that was removed, or NULL. */
 void *mj_table_remove(mj_table *table, uintptr_t key);
 

@@ -50,6 +50,13 @@ void mj_text_add_dotted(mj_text *text, const char *name, size_t length)
     for (size_t i = 0; i < length; i++) added[i] = (char)(name[i] == '/' ? '.' : name[i]);
 }
 
+const char *mj_text_undot(mj_text *text)
+{
+    for (size_t i = 0; i < text->length; i++)
+        if (text->data[i] == '.') text->data[i] = '/';
+    return mj_text_string(text);
+}
+
 void mj_text_add_unit(mj_text *text, uint16_t unit)
 {
     if (unit > 0 && unit < 0x80) {

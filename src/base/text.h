@@ -21,6 +21,9 @@ MJ_PRINTF(2, 0) void mj_text_vformat(mj_text *text, const char *format, va_list 
 /* Adds an internal class name with dots for its slashes. */
 void mj_text_add_dotted(mj_text *text, const char *name, size_t length);
 
+/* The reverse, on the whole text: turns its dots into slashes. Returns it. */
+const char *mj_text_undot(mj_text *text);
+
 /* Adds one UTF-16 unit in modified UTF-8. */
 void mj_text_add_unit(mj_text *text, uint16_t unit);
 
@@ -34,6 +37,11 @@ void mj_text_add_modified(mj_text *text, const char *standard, size_t length);
 const char *mj_text_string(const mj_text *text);
 
 void mj_text_free(mj_text *text);
+
+static inline bool mj_starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
 
 /* Decodes UTF-8, modified or standard, and returns the number of UTF-16 units, which is at most
  * `length`. `units` may be NULL to count them. A malformed byte becomes U+FFFD. */

@@ -74,7 +74,7 @@ static const char *next_name(const char *type)
 {
     for (; *type; type++) {
         if (*type != 'L') continue;
-        if (strncmp(type + 1, "java/", strlen("java/")) != 0) return type + 1;
+        if (!mj_starts_with(type + 1, "java/")) return type + 1;
         type = strchr(type, ';');
     }
     return NULL;

@@ -21,11 +21,6 @@ typedef struct mj_pending {
     struct mj_pending *next;
 } pending;
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return text && strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 static bool parse(mj_thread *t, pending *p)
 {
     const mj_definition *definition = p->definition;
@@ -61,8 +56,7 @@ static bool choose_name(mj_thread *t, pending *p)
         return mj_throw(t, MJ_NO_CLASS, "%s (wrong name: %s)", wanted, declared->text);
 
     const char *name = p->name->text;
-    bool is_jdk = definition->loader == vm->boot_loader || definition->loader == vm->platform_loader;
-    if (is_jdk || !starts_with(name, "java/")) return true;
+    if (mj_loader_is_jdk(definition->loader) || !mj_starts_with(name, "java/")) return true;
     mj_text message = {.pool = &vm->pool};
     mj_text_add(&message, "Prohibited package name: ");
     mj_text_add_dotted(&message, name, (size_t)(strrchr(name, '/') - name));
@@ -140,8 +134,8 @@ static bool build(mj_thread *t, pending *p)
     cls->interface_count = p->file->interface_count;
     cls->resolved = p->file->resolved;
     cls->resolved[p->file->this_index] = cls;
-    p->details->is_free =
-        p->is_from_image || (loader->is_permanent && starts_with(definition->source, "jrt:/"));
+    p->details->is_free = p->is_from_image || (loader->is_permanent && definition->source &&
+                                               mj_starts_with(definition->source, "jrt:/"));
     p->details->is_magic = (p->super && p->super->details->is_magic) ||
                            (p->is_from_image && mj_known_id(p->name) == MJ_KNOWN_MagicAccessorImpl);
     mj_class_gather_interfaces(cls);

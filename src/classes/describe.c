@@ -30,11 +30,9 @@ const char *mj_class_kind(const mj_class *cls)
 /* The JDK's own modules go without, but for the tools that the application loader defines. */
 static bool shows_version(const mj_module *module)
 {
-    const mj_vm *vm = mj_vm_of(module->loader);
     const char *location = module->location ? module->location : "";
-    bool is_built_in = module->loader == vm->boot_loader || module->loader == vm->platform_loader;
-    if (strncmp(location, "jrt:/java.", strlen("jrt:/java.")) == 0) return false;
-    return module->version && !(is_built_in && strncmp(location, "jrt:/jdk.", strlen("jrt:/jdk.")) == 0);
+    if (mj_starts_with(location, "jrt:/java.")) return false;
+    return module->version && !(mj_loader_is_jdk(module->loader) && mj_starts_with(location, "jrt:/jdk."));
 }
 
 static void add_place(mj_text *text, const mj_class *cls)

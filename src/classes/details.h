@@ -1,4 +1,5 @@
-/* What the files of this folder share, and nobody else sees. docs/classes.md has the design.
+/* What the files of this folder share. Outside it, only the census reads these. docs/classes.md has the
+ * design.
  *
  * 1. A class is built in an arena of its own, and nothing outside points to it until it is published.
  *    Publishing neither fails nor collects, so a failed definition only has to free that arena.
@@ -50,9 +51,9 @@ typedef struct mj_loader_details {
 } mj_loader_details;
 
 /* Bytes that alignment left unused, and that a later field may take. */
-typedef struct mj_hole {
+typedef struct mj_field_hole {
     uint32_t offset, size;
-} mj_hole;
+} mj_field_hole;
 
 typedef struct mj_class_details {
     mj_arena arena; /* the class, its file and its members */
@@ -60,7 +61,7 @@ typedef struct mj_class_details {
     uint16_t *field_index, *method_index; /* hash tables of positions plus one, made on demand */
     uint64_t visit;                       /* the last walk of interfaces that met it */
 
-    const mj_hole *holes;
+    const mj_field_hole *holes;
     uint32_t hole_count, fields_end, mirror_size;
     bool is_contended; /* it or a superclass has @Contended padding */
 

@@ -13,7 +13,7 @@ enum { CONTENDED_PADDING = 128, MOST_HOLES = 16 };
 typedef enum { INSTANCE, APART, STATIC } group;
 
 typedef struct {
-    mj_hole holes[MOST_HOLES]; /* smaller fields soon fill them, so there are only ever a few */
+    mj_field_hole holes[MOST_HOLES]; /* smaller fields soon fill them, so there are only ever a few */
     uint32_t hole_count, end;
     bool only_appends;
 } layout;
@@ -21,13 +21,13 @@ typedef struct {
 static void add_hole(layout *l, uint32_t offset, uint32_t end)
 {
     if (end > offset && l->hole_count < MOST_HOLES)
-        l->holes[l->hole_count++] = (mj_hole){offset, end - offset};
+        l->holes[l->hole_count++] = (mj_field_hole){offset, end - offset};
 }
 
-static mj_hole *best_hole(layout *l, uint32_t size)
+static mj_field_hole *best_hole(layout *l, uint32_t size)
 {
-    mj_hole *best = NULL;
-    for (mj_hole *hole = l->holes; hole < l->holes + l->hole_count; hole++) {
+    mj_field_hole *best = NULL;
+    for (mj_field_hole *hole = l->holes; hole < l->holes + l->hole_count; hole++) {
         if (mj_align_up(hole->offset, size) + size > hole->offset + hole->size) continue;
         if (!best || hole->size < best->size || (hole->size == best->size && hole->offset > best->offset))
             best = hole;
@@ -37,7 +37,7 @@ static mj_hole *best_hole(layout *l, uint32_t size)
 
 static uint32_t place(layout *l, uint32_t size)
 {
-    mj_hole *best = l->only_appends ? NULL : best_hole(l, size);
+    mj_field_hole *best = l->only_appends ? NULL : best_hole(l, size);
     uint32_t start = best ? best->offset : l->end;
     uint32_t offset = (uint32_t)mj_align_up(start, size);
     if (best) {
@@ -161,7 +161,7 @@ static void place_instance_fields(const ranking *r, bool any_apart)
         place_ranks(&l, r, APART, RANKS);
     }
 
-    details->holes = mj_arena_copy(&details->arena, l.holes, l.hole_count * sizeof(mj_hole));
+    details->holes = mj_arena_copy(&details->arena, l.holes, l.hole_count * sizeof(mj_field_hole));
     details->hole_count = l.hole_count;
     details->fields_end = l.end == start && cls->super ? cls->super->details->fields_end : l.end;
     details->is_contended = l.only_appends;

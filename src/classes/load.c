@@ -1,15 +1,13 @@
 /* From a name to a class (JVMS 5.3.1 to 5.3.3). */
 #include "classes/details.h"
 #include "classes/strings.h"
+#include "classfile/descriptor.h"
 
-enum { LONGEST_NAME = 65535, MOST_DIMENSIONS = 255 };
+enum { LONGEST_NAME = 65535 };
 
 bool mj_classes_have_stack(mj_thread *t)
 {
-    /* Raising a limit does not lengthen a C stack, so the request is not tried again. */
-    if ((char *)__builtin_frame_address(0) > t->native_stack_limit) return true;
-    if (mj_shortage(t, MJ_AREA_STACK, 0, NULL)) mj_throwable_throw_shortage(t, MJ_AREA_STACK, NULL);
-    return false;
+    return (char *)__builtin_frame_address(0) > t->native_stack_limit || mj_stack_overflow(t);
 }
 
 static mj_class *recorded(const mj_loader *loader, const mj_symbol *name)
@@ -111,7 +109,7 @@ static bool parse_array_name(const mj_vm *vm, const char *name, size_t length, a
     *parsed = (array_name){.dimensions = dimensions};
     const char *type = name + dimensions;
     size_t left = length - dimensions;
-    if (dimensions > MOST_DIMENSIONS) return false;
+    if (dimensions > MJ_MOST_DIMENSIONS) return false;
     if (left == 1 && *type >= 'A' && *type <= 'Z' && *type != 'V') {
         parsed->primitive = vm->known.primitives[(int)*type];
         return parsed->primitive != NULL;

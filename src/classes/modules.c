@@ -146,8 +146,7 @@ static void set_internal_name(mj_text *text, const mj_object *string)
 {
     text->length = 0;
     mj_text_add_string(text, string);
-    for (size_t i = 0; i < text->length; i++)
-        if (text->data[i] == '.') text->data[i] = '/';
+    mj_text_undot(text);
 }
 
 typedef struct {
@@ -164,8 +163,7 @@ static bool check_package(mj_thread *t, proposal *p, const mj_object *string)
     if (!mj_is_instance(string, MJ_CLASS(vm, String))) return mj_throw(t, BAD_ARGUMENT, "Bad package name");
     set_internal_name(&p->package, string);
     const char *name = mj_text_string(&p->package);
-    bool is_jdk = p->loader == vm->boot_loader || p->loader == vm->platform_loader;
-    if (!is_jdk && (strcmp(name, "java") == 0 || strncmp(name, "java/", strlen("java/")) == 0)) {
+    if (!mj_loader_is_jdk(p->loader) && (strcmp(name, "java") == 0 || mj_starts_with(name, "java/"))) {
         const mj_class *loader_class = mj_class_of(mj_handle_get(p->loader->object));
         mj_text message = {.pool = &vm->pool};
         mj_text_format(&message, "Class loader (instance of): %s tried to define prohibited package name: ",

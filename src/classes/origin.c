@@ -32,8 +32,8 @@ mj_origin mj_class_find_origin(const mj_definition *definition, const mj_classfi
     mj_vm *vm = mj_vm_of(definition->loader);
     mj_classes *classes = vm->classes;
     const char *source = definition->source, *name = file->name->text;
-    if (definition->loader == vm->boot_loader || definition->loader == vm->platform_loader ||
-        definition->loader->details->is_reflective || (source && strncmp(source, "jrt:/", 5) == 0))
+    if (mj_loader_is_jdk(definition->loader) || definition->loader->details->is_reflective ||
+        (source && mj_starts_with(source, "jrt:/")))
         return MJ_ORIGIN_JDK;
     if (definition->nest_host) return definition->nest_host->origin;
     if (!source || !strchr(source, '/')) {

@@ -1,5 +1,6 @@
 /* What all classes have in common, and the two kinds that have no file: arrays and primitive types. */
 #include "classes/details.h"
+#include "classfile/descriptor.h"
 #include "heap/heap.h"
 
 mj_class_details *mj_class_details_new(mj_vm *vm)
@@ -140,9 +141,8 @@ static mj_class *build_array(mj_vm *vm, mj_class *component)
 mj_class *mj_class_array_of(mj_thread *t, mj_class *component)
 {
     MJ_LINKING(t);
-    enum { MOST_DIMENSIONS = 255 };
     if (component->array) return component->array;
-    if (component->letter == 'V' || strspn(component->name->text, "[") >= MOST_DIMENSIONS) {
+    if (component->letter == 'V' || strspn(component->name->text, "[") >= MJ_MOST_DIMENSIONS) {
         mj_throw(t, "java/lang/IllegalArgumentException", NULL);
         return NULL;
     }

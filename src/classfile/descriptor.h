@@ -6,6 +6,8 @@
 
 #include "base/text.h"
 
+enum { MJ_MOST_DIMENSIONS = 255 };
+
 static inline char mj_type_letter(const char *type)
 {
     return (char)(*type == '[' ? 'L' : *type);

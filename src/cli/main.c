@@ -34,7 +34,6 @@ static int run_command(lua_State *L)
 
 int main(int argc, char **argv)
 {
-    (void)argc;
     lua_State *L = luaL_newstate();
     if (!L) {
         fputs("moonjar: not enough memory to start\n", stderr);

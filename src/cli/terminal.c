@@ -29,7 +29,6 @@ static char *typed;
 
 static void call_handler(lua_State *L, lua_Debug *where)
 {
-    (void)where;
     if (lua_gethook(main_thread) != call_handler) return; /* a coroutine is only asking */
     lua_sethook(main_thread, NULL, 0, 0);
     if (lua_getfield(L, LUA_REGISTRYINDEX, HANDLER) == LUA_TFUNCTION) {
@@ -42,7 +41,6 @@ static void call_handler(lua_State *L, lua_Debug *where)
 
 static void on_interrupt(int number)
 {
-    (void)number;
     if (reader)
         cancelled = true;
     else if (!mj_lua_interrupt())
@@ -94,7 +92,6 @@ static int terminal_trap_interrupts(lua_State *L)
 /* Readline's generator: the next string of the list on top of the stack. */
 static char *next_candidate(const char *word, int calls)
 {
-    (void)word;
     bool found = lua_rawgeti(reader, -1, calls + 1) == LUA_TSTRING;
     char *candidate = found ? strdup(lua_tostring(reader, -1)) : NULL;
     lua_pop(reader, 1);
@@ -114,7 +111,6 @@ static int call_completer(lua_State *L)
 /* A completer that fails offers nothing: its error must not unwind through readline. */
 static char **complete(const char *word, int start, int end)
 {
-    (void)end;
     rl_attempted_completion_over = true;
     rl_completion_append_character = '\0';
     lua_pushcfunction(reader, call_completer);

@@ -39,6 +39,22 @@ mj_field *mj_class_field_named(const mj_class *cls, const char *name)
     return NULL;
 }
 
+bool mj_loader_is_jdk(const mj_loader *loader)
+{
+    const mj_vm *vm = mj_vm_of(loader);
+    return loader == vm->boot_loader || loader == vm->platform_loader;
+}
+
+bool mj_class_is_jdk(const mj_class *cls)
+{
+    return mj_loader_is_jdk(cls->loader);
+}
+
+const mj_symbol *mj_class_source_file(const mj_class *cls)
+{
+    return cls->file ? mj_attribute_symbol(cls->file, cls->file->attributes, "SourceFile") : NULL;
+}
+
 const mj_code *mj_method_code(mj_method *method)
 {
     if (!method->code && !(method->access & (MJ_ACC_NATIVE | MJ_ACC_ABSTRACT))) {
@@ -51,9 +67,7 @@ const mj_code *mj_method_code(mj_method *method)
 
 static bool has_jdk_annotation(const mj_method *method, const char *type)
 {
-    const mj_vm *vm = mj_vm_of(method);
-    const mj_loader *loader = method->holder->loader;
-    return (loader == vm->boot_loader || loader == vm->platform_loader) && method->info &&
+    return mj_class_is_jdk(method->holder) && method->info &&
            mj_has_annotation(method->holder->file, method->info->attributes, type);
 }
 

@@ -199,6 +199,13 @@ MJ_INLINE bool mj_class_is_subtype(const mj_class *cls, const mj_class *type)
 mj_method *mj_class_method_named(const mj_class *cls, const char *name, const char *descriptor);
 mj_field *mj_class_field_named(const mj_class *cls, const char *name);
 
+/* Whether it is the boot or the platform loader, or was defined by one. */
+bool mj_loader_is_jdk(const mj_loader *loader);
+bool mj_class_is_jdk(const mj_class *cls);
+
+/* What its SourceFile attribute says, or NULL. */
+const mj_symbol *mj_class_source_file(const mj_class *cls);
+
 /* NULL for a native or abstract method. The class has been linked. */
 const mj_code *mj_method_code(mj_method *method);
 

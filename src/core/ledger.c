@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <sys/sysinfo.h>
 
+#include "base/text.h"
 #include "core/thread.h"
 
 /* The number after `prefix` on some line of a kernel file, or `otherwise`. */
@@ -14,9 +15,7 @@ static uint64_t read_number(const char *path, const char *prefix, uint64_t other
     char line[256];
     uint64_t number = otherwise;
     while (fgets(line, sizeof line, file))
-        if (strncmp(line, prefix, strlen(prefix)) == 0 &&
-            sscanf(line + strlen(prefix), "%" SCNu64, &number) == 1)
-            break;
+        if (mj_starts_with(line, prefix) && sscanf(line + strlen(prefix), "%" SCNu64, &number) == 1) break;
     fclose(file);
     return number;
 }

@@ -33,7 +33,7 @@ static unsigned selection_of(const char *tags)
 
 static void add_date(mj_vm *vm, mj_text *line)
 {
-    int64_t milliseconds = mj_clock_wall(vm) / 1000000;
+    int64_t milliseconds = mj_clock_wall(vm) / MJ_MILLISECOND;
     time_t seconds = milliseconds / 1000;
     struct tm parts;
     (vm->config.fixed_world ? gmtime_r : localtime_r)(&seconds, &parts);
@@ -57,8 +57,8 @@ static void decorate(mj_vm *vm, int output, mj_text *line, const char *level, co
         switch (*letter) {
         case 't': add_date(vm, line); break;
         case 'u': mj_text_format(line, "[%.3fs]", (double)mj_clock_now(vm) / 1e9); break;
-        case 'm': mj_text_format(line, "[%" PRId64 "ms]", mj_clock_now(vm) / 1000000); break;
-        case 'p': mj_text_format(line, "[%d]", vm->config.fixed_world ? vm->config.pid : getpid()); break;
+        case 'm': mj_text_format(line, "[%" PRId64 "ms]", mj_clock_now(vm) / MJ_MILLISECOND); break;
+        case 'p': mj_text_format(line, "[%d]", mj_vm_pid(vm)); break;
         case 'l': add_padded(line, &vm->log_level_widths[output], level); break;
         default: add_padded(line, &vm->log_tags_widths[output], tags);
         }

@@ -84,6 +84,14 @@ MJ_INLINE mj_class *mj_mirrored(const mj_object *mirror)
     return mj_class_at(mj_vm_of(mirror), MJ_VALUE(uint32_t, mirror, Class_vmclass));
 }
 
+/* The same for any object: NULL unless it is a Class that has been filled in. */
+MJ_INLINE mj_class *mj_mirrored_if_any(const mj_object *object)
+{
+    bool is_mirror =
+        mj_class_of(object)->shape == MJ_SHAPE_MIRROR && MJ_VALUE(uint32_t, object, Class_vmclass);
+    return is_mirror ? mj_mirrored(object) : NULL;
+}
+
 /* The java.lang.Class of `cls`. It holds the class's static fields. */
 MJ_INLINE mj_object *mj_mirror(const mj_class *cls)
 {

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/random.h"
 #include "core/upcalls.h"
@@ -12,6 +13,11 @@ void mj_config_init(mj_config *config)
 {
 #define MJ_OPTION_DEFAULT(name, kind, initial, help) initial,
     *config = (mj_config){.options = {MJ_OPTIONS(MJ_OPTION_DEFAULT)}};
+}
+
+int mj_vm_pid(const mj_vm *vm)
+{
+    return vm->config.fixed_world ? vm->config.pid : getpid();
 }
 
 const mj_symbol *mj_symbol_of(mj_vm *vm, const char *text)

@@ -73,6 +73,9 @@ MJ_INLINE uint64_t mj_ticks(const mj_vm *vm)
     return vm->ticks_when_empty - (uint64_t)vm->fuel;
 }
 
+/* The process id that Java is told of. */
+int mj_vm_pid(const mj_vm *vm);
+
 /* A symbol that is held for the VM's life. */
 const mj_symbol *mj_symbol_of(mj_vm *vm, const char *text);
 

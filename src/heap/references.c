@@ -27,7 +27,7 @@ void mj_references_begin(mj_heap *heap, bool clears_soft)
 void mj_references_end(mj_heap *heap)
 {
     int64_t *clock = soft_clock(heap->vm);
-    if (clock) *clock = mj_clock_now(heap->vm) / 1000000;
+    if (clock) *clock = mj_clock_now(heap->vm) / MJ_MILLISECOND;
     heap->used_after_collection = mj_heap_used(heap);
     if (heap->pending) mj_queue_wake_all(&heap->pending_waiters);
 }

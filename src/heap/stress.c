@@ -42,7 +42,6 @@ static void check_field(mj_ref *slot, void *context)
 
 static void check_object(mj_object *object, void *context)
 {
-    (void)context;
     mj_object_visit_all(object, check_field, object);
 }
 

@@ -37,8 +37,7 @@ static mj_builtin *find(const mj_table *tables, size_t count, const mj_method *m
         for (const mj_builtin_row *row = mj_table_get(&tables[i], MJ_KEY(method->holder->name));
              row && row->name; row++)
             if (strcmp(method->name->text, row->name) == 0 &&
-                (!row->descriptor ||
-                 strncmp(method->descriptor->text, row->descriptor, strlen(row->descriptor)) == 0))
+                (!row->descriptor || mj_starts_with(method->descriptor->text, row->descriptor)))
                 return row->function;
     }
     return NULL;

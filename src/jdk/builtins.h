@@ -26,6 +26,8 @@ MJ_INLINE mj_class *mj_class_of_handle(mj_handle mirror)
     return mj_mirrored(mj_handle_get(mirror));
 }
 
+#define MJ_BUILTIN(name) static bool name(mj_thread *t, mj_slot *args, mj_slot *result)
+
 /* A builtin wins over a JNI function for the same method. It runs in a frame of its own, with t->frame
  * naming its method, and its handles are released when it returns. */
 typedef struct mj_builtin_row {

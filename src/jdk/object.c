@@ -4,7 +4,7 @@
 #include "jdk/builtins.h"
 #include "threads/threads.h"
 
-static bool object_clone(mj_thread *t, mj_slot *args, mj_slot *result)
+MJ_BUILTIN(object_clone)
 {
     const mj_class *cls = mj_class_of(mj_handle_get(&args[0].ref));
     if (!mj_class_is_subtype(cls, MJ_CLASS(t->vm, Cloneable)) || cls->shape == MJ_SHAPE_REFERENCE)
@@ -18,24 +18,24 @@ static bool object_clone(mj_thread *t, mj_slot *args, mj_slot *result)
     return true;
 }
 
-static bool object_wait(mj_thread *t, mj_slot *args, mj_slot *result)
+MJ_BUILTIN(object_wait)
 {
-    enum { NANOSECONDS = 1000000 };
     int64_t milliseconds = args[1].j;
     if (milliseconds < 0)
         return mj_throw(t, "java/lang/IllegalArgumentException", "timeout value is negative");
     int64_t deadline =
-        milliseconds ? mj_clock_after(t->vm, MJ_MIN(milliseconds, INT64_MAX / NANOSECONDS) * NANOSECONDS)
-                     : MJ_FOREVER;
+        milliseconds
+            ? mj_clock_after(t->vm, MJ_MIN(milliseconds, INT64_MAX / MJ_MILLISECOND) * MJ_MILLISECOND)
+            : MJ_FOREVER;
     return mj_monitor_wait(t, mj_handle_get(&args[0].ref), deadline);
 }
 
-static bool object_notify(mj_thread *t, mj_slot *args, mj_slot *result)
+MJ_BUILTIN(object_notify)
 {
     return mj_monitor_notify(t, mj_handle_get(&args[0].ref), false);
 }
 
-static bool object_notify_all(mj_thread *t, mj_slot *args, mj_slot *result)
+MJ_BUILTIN(object_notify_all)
 {
     return mj_monitor_notify(t, mj_handle_get(&args[0].ref), true);
 }

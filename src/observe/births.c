@@ -14,7 +14,7 @@ struct mj_meter {
     mj_reading reading;
     uint64_t classes_before;
     MJ_VEC(mj_share) sites; /* each holds its site, and owns its name */
-    mj_table positions;     /* in `sites`, plus one */
+    mj_table positions;     /* in `sites` */
 };
 
 static mj_trace *capture_site(mj_thread *t)
@@ -107,14 +107,9 @@ static void add_object(mj_share *share, size_t size)
 static mj_share *share_for(mj_meter *meter, mj_trace *site, const mj_class *cls)
 {
     mj_pool *pool = &mj_vm_of(meter)->pool;
-    uintptr_t key = mj_site_key(site, cls);
-    size_t position = (size_t)mj_table_get(&meter->positions, key);
-    if (!position) {
-        MJ_VEC_PUSH(pool, &meter->sites, mj_share_begin(site, cls));
-        position = meter->sites.count;
-        mj_table_put(pool, &meter->positions, key, (void *)position);
-    }
-    return &meter->sites.items[position - 1];
+    size_t position = mj_table_position(pool, &meter->positions, mj_site_key(site, cls), meter->sites.count);
+    if (position == meter->sites.count) MJ_VEC_PUSH(pool, &meter->sites, mj_share_begin(site, cls));
+    return &meter->sites.items[position];
 }
 
 /* ---- Upcalls ---- */

@@ -7,7 +7,7 @@ enum { NOWHERE = -1 };
 /* "Main.java" and "app/Main.java" both name app.Main's file. */
 static bool is_from_file(const mj_class *cls, const char *wanted)
 {
-    const mj_symbol *source = mj_attribute_symbol(cls->file, cls->file->attributes, "SourceFile");
+    const mj_symbol *source = mj_class_source_file(cls);
     const char *slash = strrchr(wanted, '/');
     if (!source || !mj_glob_matches(slash ? slash + 1 : wanted, source->text)) return false;
     const char *package_end = strrchr(cls->name->text, '/');

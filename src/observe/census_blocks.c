@@ -129,8 +129,8 @@ static void offer_longs(mj_object *object, void *context)
         for (int32_t i = 0; i < object->length; i++) offer(l, ref, MJ_ELEMENTS(uint64_t, object)[i]);
     for (const uint32_t *offset = long_fields_of(l, cls); *offset; offset++)
         offer(l, ref, MJ_AT(uint64_t, object, *offset));
-    if (cls->shape != MJ_SHAPE_MIRROR || !MJ_VALUE(uint32_t, object, Class_vmclass)) return;
-    cls = mj_mirrored(object);
+    cls = mj_mirrored_if_any(object);
+    if (!cls) return;
     for (const mj_field *field = cls->fields; field < cls->fields + cls->field_count; field++)
         if (field->letter == 'J' && field->access & MJ_ACC_STATIC)
             offer(l, ref, MJ_AT(uint64_t, object, field->offset));
@@ -173,14 +173,14 @@ mj_block_shares mj_census_blocks(mj_census *census, bool merged)
         uint64_t kind[] = {facts->use, MJ_KEY(facts->share.site), MJ_ENTRY(census->group_of, facts->owner),
                            facts->is_lost};
         uintptr_t key = mj_hash_add(0, kind, sizeof kind) | 1;
-        size_t position = (size_t)mj_table_get(&positions, key);
-        if (position) {
-            shares.items[position - 1].share.count++;
-            shares.items[position - 1].share.bytes += facts->share.bytes;
-            continue;
+        size_t position =
+            merged ? mj_table_position(&census->pool, &positions, key, shares.count) : shares.count;
+        if (position == shares.count) {
+            MJ_VEC_PUSH(&census->pool, &shares, *facts);
+        } else {
+            shares.items[position].share.count++;
+            shares.items[position].share.bytes += facts->share.bytes;
         }
-        MJ_VEC_PUSH(&census->pool, &shares, *facts);
-        if (merged) mj_table_put(&census->pool, &positions, key, (void *)shares.count);
     }
     return (mj_block_shares){shares.items, shares.count};
 }

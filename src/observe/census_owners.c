@@ -2,6 +2,7 @@
 #include "classes/details.h"
 #include "classes/strings.h"
 #include "jdk/native/native.h"
+#include "jdk/runtime/blocking.h"
 #include "observe/census.h"
 #include "threads/threads.h"
 
@@ -37,15 +38,10 @@ mj_class_shares mj_census_metaspace(mj_census *census)
             mj_price price = mj_metaspace_price(*cls);
             uint64_t bytes = price.bytes[MJ_NON_CLASS_SPACE] + price.bytes[MJ_CLASS_SPACE];
             if (!bytes) continue;
-            uintptr_t key = kind_of(*cls);
-            size_t position = (size_t)mj_table_get(&positions, key);
-            if (!position) {
-                MJ_VEC_PUSH(&census->pool, &shares, empty_share(*owner, *cls));
-                position = shares.count;
-                mj_table_put(&census->pool, &positions, key, (void *)position);
-            }
-            shares.items[position - 1].share.count++;
-            shares.items[position - 1].share.bytes += bytes;
+            size_t position = mj_table_position(&census->pool, &positions, kind_of(*cls), shares.count);
+            if (position == shares.count) MJ_VEC_PUSH(&census->pool, &shares, empty_share(*owner, *cls));
+            shares.items[position].share.count++;
+            shares.items[position].share.bytes += bytes;
         }
         mj_table_free(&census->pool, &positions);
     }
@@ -69,19 +65,13 @@ const char *mj_census_thread_name(mj_census *census, const mj_object *thread)
 
 static void describe_wait(mj_census *census, const mj_thread *t, mj_thread_share *facts)
 {
-    const mj_vm *vm = census->vm;
-    const mj_object *awaited = mj_decode(vm, t->waiting_on), *owner = NULL;
-    if (t->state == MJ_THREAD_PARKED) awaited = MJ_GET(mj_object_at(vm, t->object), Thread_parkBlocker);
+    const mj_object *awaited = mj_thread_blocker(t);
     if (!awaited) return;
     facts->awaited = mj_class_binary_name(mj_class_of(awaited));
-    const mj_class *ownable = MJ_CLASS(vm, AbstractOwnableSynchronizer);
-    if (t->state == MJ_THREAD_BLOCKED && mj_monitor_owner(awaited))
-        owner = mj_decode(vm, mj_monitor_owner(awaited)->object);
-    else if (t->state == MJ_THREAD_PARKED && ownable && mj_is_instance(awaited, ownable))
-        owner = MJ_GET(awaited, AbstractOwnableSynchronizer_exclusiveOwnerThread);
+    const mj_object *owner = t->state == MJ_THREAD_WAITING ? NULL : mj_thread_blocker_owner(t);
     if (!owner) return;
     facts->lock_owner = mj_census_thread_name(census, owner);
-    facts->lock_owner_has_ended = !MJ_VALUE(int64_t, owner, Thread_eetop);
+    facts->lock_owner_has_ended = !mj_thread_of_object(owner);
 }
 
 mj_thread_shares mj_census_threads(mj_census *census)

@@ -24,8 +24,7 @@ static mj_path_step step_to(mj_census *census, mj_ref ref)
     const mj_object *object = mj_object_at(census->vm, ref);
     const mj_class *cls = mj_class_of(object);
     mj_path_step step = {.object = ref, .group = MJ_ENTRY(census->group_of, ref)};
-    if (cls->shape == MJ_SHAPE_MIRROR && MJ_VALUE(uint32_t, object, Class_vmclass))
-        step.mirrored = mj_class_binary_name(mj_mirrored(object));
+    if (mj_mirrored_if_any(object)) step.mirrored = mj_class_binary_name(mj_mirrored(object));
     mj_ref from = MJ_ENTRY(census->holder_of, ref);
     if (from < MJ_FIRST_OBJECT) {
         const mj_census_root *root = &census->roots.items[from];
@@ -82,7 +81,7 @@ typedef struct tally {
     mj_census *census;
     bool *is_counted; /* by group */
     MJ_VEC(mj_share) shares;
-    mj_table positions; /* in `shares`, plus one */
+    mj_table positions; /* in `shares` */
 } tally;
 
 static tally tally_below(mj_census *census, uint32_t top)
@@ -98,15 +97,13 @@ static tally tally_below(mj_census *census, uint32_t top)
 static void count(tally *t, uintptr_t key, const mj_class *cls, const mj_trace *site, uint64_t objects,
                   uint64_t bytes)
 {
-    size_t position = (size_t)mj_table_get(&t->positions, key);
-    if (!position) {
+    size_t position = mj_table_position(&t->census->pool, &t->positions, key, t->shares.count);
+    if (position == t->shares.count)
         MJ_VEC_PUSH(&t->census->pool, &t->shares,
                     (mj_share){.class_name = mj_class_binary_name(cls), .site = site});
-        position = t->shares.count;
-        mj_table_put(&t->census->pool, &t->positions, key, (void *)position);
-    }
-    t->shares.items[position - 1].count += objects;
-    t->shares.items[position - 1].bytes += bytes;
+
+    t->shares.items[position].count += objects;
+    t->shares.items[position].bytes += bytes;
 }
 
 static void count_by_class(mj_object *object, void *context)

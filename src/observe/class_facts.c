@@ -15,7 +15,7 @@ mj_class_facts mj_facts_of_class(const mj_class *cls)
     static const char *const states[] = {"loaded", "linked", "initialising", "erroneous", "initialised"};
     _Static_assert(MJ_COUNT(states) == MJ_CLASS_INITIALISED + 1, "a name for each state");
     const mj_classfile *file = cls->file;
-    const mj_symbol *source = file ? mj_attribute_symbol(file, file->attributes, "SourceFile") : NULL;
+    const mj_symbol *source = mj_class_source_file(cls);
     return (mj_class_facts){
         .name = mj_class_binary_name(cls),
         .file = source ? source->text : NULL,
@@ -46,9 +46,7 @@ mj_class *mj_class_known_to(mj_vm *vm, mj_ref loader, const char *name)
 {
     mj_text *internal = mj_observer_text(vm);
     mj_text_add_modified(internal, name, strlen(name));
-    for (size_t i = 0; i < internal->length; i++)
-        if (internal->data[i] == '.') internal->data[i] = '/';
-    const char *text = mj_text_string(internal);
+    const char *text = mj_text_undot(internal);
     const mj_symbol *symbol = mj_symbol_intern(&vm->symbols, text, internal->length);
 
     /* Making a loader's record would be a change, and only the JDK can define a class in java.*. */
@@ -56,8 +54,8 @@ mj_class *mj_class_known_to(mj_vm *vm, mj_ref loader, const char *name)
         loader ? MJ_VALUE(mj_loader *, mj_object_at(vm, loader), ClassLoader_vmloader) : vm->boot_loader;
     mj_class *cls = record ? mj_class_find_loaded(record, symbol) : NULL;
     const char *element = text + strspn(text, "[");
-    if (!cls &&
-        (element == text ? !strncmp(text, "java/", 5) : *element != 'L' || !strncmp(element, "Ljava/", 6)))
+    if (!cls && (element == text ? mj_starts_with(text, "java/")
+                                 : *element != 'L' || mj_starts_with(element, "Ljava/")))
         cls = mj_class_find_loaded(vm->boot_loader, symbol);
     mj_symbol_release(&vm->symbols, symbol);
     return cls;

@@ -155,13 +155,10 @@ mj_branches mj_census_dominator_tree(mj_census *census, uint32_t depth)
             continue;
         }
         uintptr_t key = (uintptr_t)parent << 32 | (uint32_t)MJ_KEY(cls->name);
-        branch_of[n] = (uint32_t)(uintptr_t)mj_table_get(&positions, key);
-        if (!branch_of[n]) {
-            branch_of[n] = (uint32_t)branches.count;
-            mj_table_put(&census->pool, &positions, key, (void *)branches.count);
+        branch_of[n] = (uint32_t)mj_table_position(&census->pool, &positions, key, branches.count);
+        if (branch_of[n] == branches.count)
             MJ_VEC_PUSH(&census->pool, &branches,
                         (mj_branch){{.class_name = mj_class_binary_name(cls)}, parent, above.depth + 1});
-        }
         branches.items[branch_of[n]].share.count++;
         branches.items[branch_of[n]].share.bytes += dominators->retained[n];
     }

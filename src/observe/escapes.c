@@ -9,7 +9,7 @@
 
 struct mj_escapes {
     MJ_VEC(mj_escape_site) sites; /* each holds its trace, and owns its name */
-    mj_table positions;           /* in `sites`, plus one */
+    mj_table positions;           /* in `sites` */
     MJ_VEC(mj_ref) unscanned;
 };
 
@@ -57,14 +57,11 @@ static mj_history *begin_history(mj_vm *vm, mj_trace *trace, const mj_class *cls
 {
     mj_escapes *escapes = vm->observer->escapes;
     uintptr_t key = mj_site_key(trace, cls);
-    size_t position = (size_t)mj_table_get(&escapes->positions, key);
-    if (!position) {
+    size_t position = mj_table_position(&vm->pool, &escapes->positions, key, escapes->sites.count);
+    if (position == escapes->sites.count)
         MJ_VEC_PUSH(&vm->pool, &escapes->sites, (mj_escape_site){.made = mj_share_begin(trace, cls)});
-        position = escapes->sites.count;
-        mj_table_put(&vm->pool, &escapes->positions, key, (void *)position);
-    }
     mj_history *history = MJ_POOL_NEW(&vm->pool, mj_history);
-    *history = (mj_history){.site = (uint32_t)(position - 1), .reach = MJ_REACH_ESCAPED};
+    *history = (mj_history){.site = (uint32_t)position, .reach = MJ_REACH_ESCAPED};
     return history;
 }
 

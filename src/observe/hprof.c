@@ -199,8 +199,7 @@ static void define_class(writer *w, const mj_class *cls)
 static void define_frame(writer *w, const mj_frame *frame)
 {
     mj_method *method = frame->method;
-    const mj_classfile *file = method->holder->file;
-    const mj_symbol *source = mj_attribute_symbol(file, file->attributes, "SourceFile");
+    const mj_symbol *source = mj_class_source_file(method->holder);
     if (!source) source = mj_symbol_of(w->vm, "Unknown Source");
     define_symbol(w, method->name);
     define_symbol(w, method->descriptor);
@@ -249,8 +248,7 @@ static void put_global_root(mj_ref *slot, void *context)
 
 static bool is_class(const mj_object *object)
 {
-    return mj_class_of(object)->shape == MJ_SHAPE_MIRROR && MJ_VALUE(uint32_t, object, Class_vmclass) &&
-           mj_mirrored(object)->shape != MJ_SHAPE_PRIMITIVE;
+    return mj_mirrored_if_any(object) && mj_mirrored(object)->shape != MJ_SHAPE_PRIMITIVE;
 }
 
 static void put_loader_root(mj_ref *slot, void *context)
@@ -399,7 +397,7 @@ static void put_dump(writer *w)
     mj_vm *vm = w->vm;
     put_bytes(w, magic, sizeof magic);
     put(w, 4, ID_SIZE);
-    put(w, 8, (uint64_t)mj_clock_wall(vm) / 1000000);
+    put(w, 8, (uint64_t)mj_clock_wall(vm) / MJ_MILLISECOND);
     MJ_FIELDS_EACH (field, MJ_CLASS(vm, Class), false) define_name(w, field, "<", field->name, ">");
     each_class(w, define_class);
     define_trace(w, 0, w->frames);

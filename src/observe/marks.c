@@ -48,7 +48,7 @@ static bool may_use_field(const mj_filter *filter, const mj_class *user, uint16_
         const mj_field *field = mj_field_lookup(owner, member.name, member.descriptor);
         return field && mj_filter_allows_class(filter, field->holder);
     }
-    bool is_jdk = mj_class_is_jdk(user) || strncmp(name->text, "java/", strlen("java/")) == 0;
+    bool is_jdk = mj_class_is_jdk(user) || mj_starts_with(name->text, "java/");
     return !is_jdk || may_name_jdk_class(filter->class_name);
 }
 

@@ -51,10 +51,7 @@ mj_class *mj_ref_class(mj_vm *vm, mj_ref object)
 
 mj_class *mj_ref_mirrored(mj_vm *vm, mj_ref object)
 {
-    const mj_object *mirror = mj_object_at(vm, object);
-    bool is_mirror =
-        mj_class_of(mirror)->shape == MJ_SHAPE_MIRROR && MJ_VALUE(uint32_t, mirror, Class_vmclass);
-    return is_mirror ? mj_mirrored(mirror) : NULL;
+    return mj_mirrored_if_any(mj_object_at(vm, object));
 }
 
 static bool is_ascii(const mj_text *text)

@@ -21,9 +21,3 @@ uint64_t mj_observer_epoch(const mj_vm *vm)
 {
     return vm->heap->statistics.collections[0] + vm->heap->statistics.collections[1];
 }
-
-bool mj_class_is_jdk(const mj_class *cls)
-{
-    const mj_vm *vm = mj_vm_of(cls);
-    return cls->loader == vm->boot_loader || cls->loader == vm->platform_loader;
-}

@@ -72,9 +72,6 @@ mj_text *mj_observer_text(mj_vm *vm);
 /* Collections so far, of both kinds. While it stays the same, so does every reference. */
 uint64_t mj_observer_epoch(const mj_vm *vm);
 
-/* Whether the boot or the platform loader defined it. */
-bool mj_class_is_jdk(const mj_class *cls);
-
 /* ---- tracked.c ---- */
 
 /* The label of the hold that a slot of vm->strong is, or NULL. */

@@ -4,6 +4,7 @@
 #include "classes/classes.h"
 #include "classfile/descriptor.h"
 #include "interp/frames.h"
+#include "jdk/runtime/blocking.h"
 #include "observe/marks.h"
 #include "threads/threads.h"
 
@@ -34,35 +35,21 @@ const char *mj_thread_name(const mj_thread *t)
     return name ? mj_ref_text(t->vm, mj_encode(name), NULL) : NULL;
 }
 
-static mj_thread *synchronizer_owner(const mj_object *blocker)
-{
-    const mj_class *ownable = MJ_CLASS(mj_vm_of(blocker), AbstractOwnableSynchronizer);
-    if (!ownable || !mj_is_instance(blocker, ownable)) return NULL;
-    const mj_object *owner = MJ_GET(blocker, AbstractOwnableSynchronizer_exclusiveOwnerThread);
-    return owner ? MJ_VALUE(mj_thread *, owner, Thread_eetop) : NULL;
-}
-
 mj_thread_facts mj_facts_of_thread(const mj_thread *t)
 {
     static const char *const states[] = {"runnable", "blocked", "waiting", "parked", "sleeping", "io", "vm"};
     _Static_assert(MJ_COUNT(states) == MJ_THREAD_ENDED, "a name for each state of a thread that is alive");
-    mj_thread_facts facts = {
+    const mj_object *owner = mj_thread_blocker_owner(t);
+    return (mj_thread_facts){
         .state = states[t->state],
         .object = t->object,
+        .waits_for = mj_encode(mj_thread_blocker(t)),
+        .owner = owner ? mj_thread_of_object(owner) : NULL,
         .lock_count = mj_thread_lock_count(t),
         .is_daemon = t->is_daemon,
         .is_timed = t->is_timed,
         .is_host = t->is_host,
     };
-    if (t->state == MJ_THREAD_PARKED && t->object) {
-        const mj_object *blocker = MJ_GET(mj_object_at(t->vm, t->object), Thread_parkBlocker);
-        facts.waits_for = mj_encode(blocker);
-        facts.owner = blocker ? synchronizer_owner(blocker) : NULL;
-    } else if (t->waiting_on && t->state != MJ_THREAD_RUNNABLE) {
-        facts.waits_for = t->waiting_on;
-        facts.owner = mj_monitor_owner(mj_object_at(t->vm, t->waiting_on));
-    }
-    return facts;
 }
 
 mj_ref mj_thread_lock(const mj_thread *t, size_t index)

@@ -16,11 +16,6 @@
 
 typedef void writer(mj_thread *t, const mj_method *callee, mj_slot *args);
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 static int32_t length_of(mj_vm *vm, mj_ref array)
 {
     return array ? mj_ref_length(vm, array) : -1;
@@ -147,7 +142,7 @@ static void write_unsafely(mj_thread *t, const mj_method *callee, mj_slot *args)
     mj_slot found = {0};
     memcpy(&found, (const char *)mj_handle_get(put.object) + put.offset, put.size);
     if (first != last && memcmp(&found, first, put.size) != 0) return;
-    if (starts_with(callee->name->text, "getAndAdd")) {
+    if (mj_starts_with(callee->name->text, "getAndAdd")) {
         found.bits += last->bits;
         put.bytes = &found;
     }
@@ -178,8 +173,8 @@ static writer *writer_called(const mj_class *user, const mj_bytecode *bytecode)
     if (bytecode->opcode != JVM_OPC_invokevirtual && bytecode->opcode != JVM_OPC_invokestatic) return NULL;
     mj_member_ref member = mj_constant_member(user->file, bytecode->index);
     for (size_t i = 0; i < MJ_COUNT(writers); i++)
-        if (starts_with(member.name->text, writers[i].name) &&
-            starts_with(member.descriptor->text, writers[i].descriptor) &&
+        if (mj_starts_with(member.name->text, writers[i].name) &&
+            mj_starts_with(member.descriptor->text, writers[i].descriptor) &&
             mj_symbol_is(mj_constant_name(user->file, member.owner_index), writers[i].owner))
             return writers[i].write;
     return NULL;

@@ -45,10 +45,9 @@ static bool load(mj_thread *t, const mj_kept_task *task, mj_value *result)
 {
     mj_text name = {.pool = &t->vm->pool};
     mj_text_add_modified(&name, task->text.data, task->text.length);
-    for (size_t i = 0; i < name.length; i++)
-        if (name.data[i] == '.') name.data[i] = '/';
+
     mj_loader *loader = mj_loader_of(t->vm, mj_handle_get(task->values.items[0].object));
-    const mj_class *cls = mj_class_load(t, loader, mj_text_string(&name), name.length);
+    const mj_class *cls = mj_class_load(t, loader, mj_text_undot(&name), name.length);
     mj_text_free(&name);
     return cls && give(mj_mirror(cls), result);
 }

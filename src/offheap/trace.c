@@ -34,7 +34,7 @@ static void sweep(mj_vm *vm, mj_traces *traces)
 static mj_trace_frame describe_frame(const mj_frame *frame, mj_line_finder *line_of)
 {
     const mj_class *cls = frame->method->holder;
-    const mj_symbol *file = mj_attribute_symbol(cls->file, cls->file->attributes, "SourceFile");
+    const mj_symbol *file = mj_class_source_file(cls);
     return (mj_trace_frame){
         .class_name = mj_symbol_hold(cls->name),
         .method_name = mj_symbol_hold(frame->method->name),

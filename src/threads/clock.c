@@ -10,7 +10,7 @@ static int64_t read_clock(clockid_t clock)
 {
     struct timespec now;
     clock_gettime(clock, &now);
-    return now.tv_sec * 1000000000 + now.tv_nsec;
+    return now.tv_sec * MJ_SECOND + now.tv_nsec;
 }
 
 int64_t mj_clock_real(void)
@@ -33,7 +33,7 @@ int64_t mj_clock_now(mj_vm *vm)
 int64_t mj_clock_wall(mj_vm *vm)
 {
     if (!vm->config.fixed_world) return read_clock(CLOCK_REALTIME);
-    return vm->config.start_time * 1000000 + mj_clock_now(vm);
+    return vm->config.start_time * MJ_MILLISECOND + mj_clock_now(vm);
 }
 
 int64_t mj_thread_cpu_time(const mj_thread *t)
@@ -45,7 +45,7 @@ int64_t mj_thread_cpu_time(const mj_thread *t)
 int64_t mj_clock_after(mj_vm *vm, int64_t nanoseconds)
 {
     /* A wait of a century is Java's way of saying for ever, and the clock must not jump that far. */
-    const int64_t century = (int64_t)100 * 365 * 24 * 3600 * 1000000000;
+    const int64_t century = MJ_SECOND * 3600 * 24 * 365 * 100;
     return nanoseconds >= century ? MJ_TOO_LATE : mj_clock_now(vm) + MJ_MAX(nanoseconds, 0);
 }
 

@@ -26,8 +26,6 @@ static void announce_switch(void **saved, const mj_context *to)
 {
 #ifdef __SANITIZE_ADDRESS__
     __sanitizer_start_switch_fiber(saved, to->stack, to->stack_size);
-#else
-    (void)saved, (void)to;
 #endif
 }
 
@@ -36,8 +34,6 @@ static void confirm_switch(void *saved, mj_context *from, transfer arrival)
     from->resume_point = arrival.from;
 #ifdef __SANITIZE_ADDRESS__
     __sanitizer_finish_switch_fiber(saved, &from->stack, &from->stack_size);
-#else
-    (void)saved;
 #endif
 }
 

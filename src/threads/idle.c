@@ -2,14 +2,12 @@
 #include "core/event.h"
 #include "threads/scheduler.h"
 
-#define SECOND ((int64_t)1000000000)
-
 /* A signal that arrives just before a wait is seen after this long. */
-#define LONGEST_WAIT (SECOND / 10)
+#define LONGEST_WAIT (MJ_SECOND / 10)
 
 /* A daemon's timer may yet wake the program, so a stall is a deadlock only after this many and this long. */
 #define STALL_JUMPS 10000
-#define STALL_TIME (3600 * SECOND)
+#define STALL_TIME (3600 * MJ_SECOND)
 
 void mj_scheduler_poll(mj_vm *vm, int64_t timeout)
 {
@@ -18,7 +16,7 @@ void mj_scheduler_poll(mj_vm *vm, int64_t timeout)
     for (const mj_thread *t = scheduler->polling.first; t; t = t->behind)
         for (size_t i = 0; i < t->fiber->descriptor_count; i++)
             MJ_VEC_PUSH(&vm->pool, &scheduler->polled, t->fiber->descriptors[i]);
-    struct timespec wait = {.tv_sec = timeout / SECOND, .tv_nsec = timeout % SECOND};
+    struct timespec wait = {.tv_sec = timeout / MJ_SECOND, .tv_nsec = timeout % MJ_SECOND};
     if (ppoll(scheduler->polled.items, scheduler->polled.count, &wait, NULL) <= 0) return;
 
     const struct pollfd *polled = scheduler->polled.items;

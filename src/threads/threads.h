@@ -8,6 +8,7 @@
 
 #include <poll.h>
 
+#include "core/object.h"
 #include "core/upcalls.h"
 
 void mj_threads_init(mj_vm *vm);
@@ -28,6 +29,12 @@ mj_thread *mj_thread_new_for_host(mj_vm *vm, mj_thread_body *body, void *argumen
 /* A small number, which another thread may have once this one has ended; and who has it now, or NULL. */
 uint32_t mj_thread_number(const mj_thread *t);
 mj_thread *mj_thread_numbered(const mj_vm *vm, uint32_t number);
+
+/* The thread that a java.lang.Thread stands for, or NULL if it is not alive. */
+MJ_INLINE mj_thread *mj_thread_of_object(const mj_object *object)
+{
+    return MJ_VALUE(mj_thread *, object, Thread_eetop);
+}
 
 /* Returns when no other thread that is not a daemon is left. */
 void mj_thread_wait_for_others(mj_thread *t);

@@ -1,5 +1,6 @@
 /* The ways a thread waits, and is woken. */
 #include <errno.h>
+#include <jvmti.h>
 
 #include "core/throw.h"
 #include "threads/monitor.h"
@@ -8,15 +9,15 @@
 /* Thread.threadStatus is made of JVM TI's flags. */
 static int32_t java_status(const mj_thread *t)
 {
-    enum { ALIVE = 0x1, RUNNABLE = 0x4, UNTIMED = 0x10, TIMED = 0x20, SLEEPING = 0x40, WAITING = 0x80 };
-    enum { IN_OBJECT_WAIT = 0x100, PARKED = 0x200, BLOCKED = 0x400 };
-    int32_t waiting = ALIVE | WAITING | (t->is_timed ? TIMED : UNTIMED);
+    int32_t alive = JVMTI_THREAD_STATE_ALIVE, waiting = alive | JVMTI_THREAD_STATE_WAITING;
+    int32_t timed = JVMTI_THREAD_STATE_WAITING_WITH_TIMEOUT;
+    int32_t until = t->is_timed ? timed : JVMTI_THREAD_STATE_WAITING_INDEFINITELY;
     switch (t->state) {
-    case MJ_THREAD_BLOCKED: return ALIVE | BLOCKED;
-    case MJ_THREAD_WAITING: return waiting | IN_OBJECT_WAIT;
-    case MJ_THREAD_PARKED: return waiting | PARKED;
-    case MJ_THREAD_SLEEPING: return ALIVE | WAITING | TIMED | SLEEPING;
-    default: return ALIVE | RUNNABLE;
+    case MJ_THREAD_BLOCKED: return alive | JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER;
+    case MJ_THREAD_WAITING: return waiting | until | JVMTI_THREAD_STATE_IN_OBJECT_WAIT;
+    case MJ_THREAD_PARKED: return waiting | until | JVMTI_THREAD_STATE_PARKED;
+    case MJ_THREAD_SLEEPING: return waiting | timed | JVMTI_THREAD_STATE_SLEEPING;
+    default: return alive | JVMTI_THREAD_STATE_RUNNABLE;
     }
 }
 

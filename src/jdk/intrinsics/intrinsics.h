@@ -9,7 +9,7 @@
 #include "jdk/builtins.h"
 
 /* `result` may be one of `args`, so it is written last, by MJ_GIVE or its kin. */
-#define MJ_INTRINSIC(name) static bool name(mj_thread *t, mj_slot *args, mj_slot *result)
+#define MJ_INTRINSIC(name) MJ_BUILTIN(name)
 
 #define MJ_GIVE(value) return result->bits = (uint32_t)(value), true
 #define MJ_GIVE_LONG(value) return result->j = (value), true

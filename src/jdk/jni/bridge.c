@@ -178,7 +178,7 @@ static mj_slot run_function(mj_thread *t, binding *bound, uint64_t *words)
     return returned;
 }
 
-static bool call_function(mj_thread *t, mj_slot *args, mj_slot *result)
+MJ_BUILTIN(call_function)
 {
     mj_method *method = t->frame->method;
     binding *bound = method->jni;

@@ -84,13 +84,11 @@ static void *hook_realloc(void *address, size_t size)
 
 static void *allocate_for_zlib(void *context, uInt count, uInt each)
 {
-    (void)context;
     return hook_malloc((size_t)count * each);
 }
 
 static void free_for_zlib(void *context, void *address)
 {
-    (void)context;
     hook_free(address);
 }
 

@@ -25,8 +25,6 @@ MJ_EXPORT void JVM_UnloadLibrary(void *handle)
 
 static jint load_builtin_library(JavaVM *java_vm, void *reserved)
 {
-    (void)java_vm;
-    (void)reserved;
     return JNI_VERSION_1_8;
 }
 

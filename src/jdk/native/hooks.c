@@ -61,7 +61,6 @@ typedef struct segments {
 
 static int find_segments(struct dl_phdr_info *object, size_t size, void *context)
 {
-    (void)size;
     segments *found = context;
     if (object->dlpi_addr != found->library->l_addr) return 0;
     for (const Elf64_Phdr *header = object->dlpi_phdr; header < object->dlpi_phdr + object->dlpi_phnum;

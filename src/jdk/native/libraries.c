@@ -143,6 +143,5 @@ void mj_libraries_close(mj_vm *vm)
 
 void *mj_libjava_symbol(mj_vm *vm, const char *name)
 {
-    (void)vm;
     return dlsym(libjava, name);
 }

@@ -50,7 +50,7 @@ static const char *for_child(launch *child, const char *text)
 {
     const mj_route *found = NULL;
     MJ_VEC_EACH (route, &child->vm->world->routes)
-        if (*route->seen && strncmp(text, route->seen, strlen(route->seen)) == 0) found = route;
+        if (*route->seen && mj_starts_with(text, route->seen)) found = route;
     char buffer[PATH_MAX];
     const char *real = found ? mj_world_real_path(child->vm, text, buffer) : text;
     return real == text ? text : mj_arena_copy(&child->arena, real, strlen(real) + 1);
@@ -157,7 +157,7 @@ static void hand_over_pipes(launch *child, int32_t *descriptors, bool has_starte
 }
 
 /* It points into the heap throughout, and nothing before the throw can collect. */
-static bool fork_and_exec(mj_thread *t, mj_slot *args, mj_slot *result)
+MJ_BUILTIN(fork_and_exec)
 {
     mj_vm *vm = t->vm;
     if (mj_files_are_private())

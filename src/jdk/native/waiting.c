@@ -9,10 +9,7 @@
 #include "jdk/native/descriptors.h"
 #include "threads/threads.h"
 
-#define MICROSECOND ((int64_t)1000)
-#define MILLISECOND (1000 * MICROSECOND)
-#define SECOND (1000 * MILLISECOND)
-#define RETRY_PAUSE (2 * MILLISECOND)
+#define RETRY_PAUSE (2 * MJ_MILLISECOND)
 
 /* It lives on the stack of a thread that waits for a descriptor. */
 typedef struct mj_waiter {
@@ -79,7 +76,7 @@ bool mj_descriptor_await(mj_thread *t, int number, short events)
 
 bool mj_wait_to_retry(mj_thread *t)
 {
-    if (t->critical_depth) return usleep(RETRY_PAUSE / MICROSECOND) == 0;
+    if (t->critical_depth) return usleep(RETRY_PAUSE / MJ_MICROSECOND) == 0;
     return mj_thread_poll(t, NULL, 0, mj_clock_after(t->vm, RETRY_PAUSE), true) >= 0;
 }
 
@@ -87,7 +84,7 @@ bool mj_wait_to_retry(mj_thread *t)
 
 static int64_t deadline_after(mj_vm *vm, int milliseconds)
 {
-    return milliseconds < 0 ? MJ_FOREVER : mj_clock_after(vm, milliseconds * MILLISECOND);
+    return milliseconds < 0 ? MJ_FOREVER : mj_clock_after(vm, milliseconds * MJ_MILLISECOND);
 }
 
 static int hook_poll(struct pollfd *descriptors, nfds_t count, int timeout)
@@ -121,21 +118,21 @@ static int sleep_for(mj_thread *t, int64_t nanoseconds)
 static int hook_usleep(useconds_t microseconds)
 {
     mj_thread *t = parkable_thread();
-    return t ? sleep_for(t, microseconds * MICROSECOND) : usleep(microseconds);
+    return t ? sleep_for(t, microseconds * MJ_MICROSECOND) : usleep(microseconds);
 }
 
 static unsigned hook_sleep(unsigned seconds)
 {
     mj_thread *t = parkable_thread();
-    return t ? (unsigned)sleep_for(t, seconds * SECOND) : sleep(seconds);
+    return t ? (unsigned)sleep_for(t, seconds * MJ_SECOND) : sleep(seconds);
 }
 
 static int hook_nanosleep(const struct timespec *time, struct timespec *left)
 {
     mj_thread *t = parkable_thread();
-    if (!t || time->tv_sec < 0 || time->tv_sec > INT_MAX || (uint64_t)time->tv_nsec >= SECOND)
+    if (!t || time->tv_sec < 0 || time->tv_sec > INT_MAX || (uint64_t)time->tv_nsec >= MJ_SECOND)
         return nanosleep(time, left);
-    return sleep_for(t, time->tv_sec * SECOND + time->tv_nsec);
+    return sleep_for(t, time->tv_sec * MJ_SECOND + time->tv_nsec);
 }
 
 /* A channel notes which thread is blocked in it, and signals that thread when it is closed. */

@@ -1,9 +1,8 @@
 /* java.lang.reflect.Array. */
+#include "classfile/descriptor.h"
 #include "heap/heap.h"
 #include "interp/boxes.h"
 #include "jdk/reflect/mirrors.h"
-
-enum { MOST_DIMENSIONS = 255 };
 
 /* The library names a primitive type by its code in the newarray instruction. */
 static char letter_of_code(int code)
@@ -127,7 +126,7 @@ static mj_class *requested_class(mj_thread *t, mj_handle element, const int32_t 
         return NULL;
     }
     mj_class *cls = mj_class_of_handle(element);
-    if (cls->letter == 'V' || strspn(cls->name->text, "[") + (size_t)count > MOST_DIMENSIONS) {
+    if (cls->letter == 'V' || strspn(cls->name->text, "[") + (size_t)count > MJ_MOST_DIMENSIONS) {
         mj_throw(t, MJ_ILLEGAL_ARGUMENT, NULL);
         return NULL;
     }
@@ -148,11 +147,11 @@ MJ_EXPORT mj_handle JVM_NewMultiArray(JNIEnv *env, mj_handle element, mj_handle 
     const mj_object *given = checked_array(t, dimensions);
     if (!given) return NULL;
     int count = given->length;
-    if (count < 1 || count > MOST_DIMENSIONS) {
+    if (count < 1 || count > MJ_MOST_DIMENSIONS) {
         mj_throw(t, MJ_ILLEGAL_ARGUMENT, NULL);
         return NULL;
     }
-    int32_t lengths[MOST_DIMENSIONS];
+    int32_t lengths[MJ_MOST_DIMENSIONS];
     memcpy(lengths, MJ_ELEMENTS(int32_t, given), (size_t)count * sizeof lengths[0]);
     mj_class *cls = requested_class(t, element, lengths, count);
     return cls ? mj_local_ref(t, mj_multi_array_new(t, cls, lengths, count)) : NULL;

@@ -7,38 +7,32 @@
 
 MJ_EXPORT jboolean JVM_IsInterface(JNIEnv *env, mj_handle mirror)
 {
-    (void)env;
     return mj_class_is_interface(mj_class_of_handle(mirror));
 }
 
 MJ_EXPORT jboolean JVM_IsArrayClass(JNIEnv *env, mj_handle mirror)
 {
-    (void)env;
     return mj_class_is_array(mj_class_of_handle(mirror));
 }
 
 MJ_EXPORT jboolean JVM_IsPrimitiveClass(JNIEnv *env, mj_handle mirror)
 {
-    (void)env;
     return mj_class_of_handle(mirror)->shape == MJ_SHAPE_PRIMITIVE;
 }
 
 MJ_EXPORT jboolean JVM_IsHiddenClass(JNIEnv *env, mj_handle mirror)
 {
-    (void)env;
     const mj_class *cls = mj_class_of_handle(mirror);
     return cls->file && cls->is_hidden;
 }
 
 MJ_EXPORT jboolean JVM_IsRecord(JNIEnv *env, mj_handle mirror)
 {
-    (void)env;
     return mj_class_is_record(mj_class_of_handle(mirror));
 }
 
 MJ_EXPORT jint JVM_GetClassAccessFlags(JNIEnv *env, mj_handle mirror)
 {
-    (void)env;
     return mj_class_of_handle(mirror)->access & MJ_CLASS_MODIFIERS;
 }
 
@@ -70,7 +64,6 @@ MJ_EXPORT mj_handle JVM_GetClassSigners(JNIEnv *env, mj_handle mirror)
 
 MJ_EXPORT void JVM_SetClassSigners(JNIEnv *env, mj_handle mirror, mj_handle signers)
 {
-    (void)env;
     if (mj_class_of_handle(mirror)->file)
         MJ_SET(mj_handle_get(mirror), Class_signers, mj_handle_get(signers));
 }

@@ -24,7 +24,6 @@ typedef struct entry {
 #define ACCESSOR(type, name, tags, reader)                                                              \
     MJ_EXPORT type JVM_ConstantPoolGet##name(JNIEnv *env, mj_handle pool, mj_handle mirror, jint index) \
     {                                                                                                   \
-        (void)pool;                                                                                     \
         entry at = {mj_thread_of_env(env), mj_class_of_handle(mirror), (uint16_t)index};                \
         return mj_constant_check(at.t, at.cls->file, index, tags) ? reader : 0;                         \
     }
@@ -115,8 +114,6 @@ ACCESSOR(mj_handle, NameAndTypeRefInfoAt,  MJ_TAG(NAME_AND_TYPE),               
 MJ_EXPORT jint JVM_ConstantPoolGetSize(JNIEnv *env, mj_handle pool, mj_handle mirror)
 /* clang-format on */
 {
-    (void)env;
-    (void)pool;
     return mj_class_of_handle(mirror)->file->constant_count;
 }
 

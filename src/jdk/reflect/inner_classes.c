@@ -45,7 +45,6 @@ static jint modifiers(const mj_class *cls)
 
 MJ_EXPORT jint JVM_GetClassModifiers(JNIEnv *env, mj_handle mirror)
 {
-    (void)env;
     return modifiers(mj_class_of_handle(mirror));
 }
 

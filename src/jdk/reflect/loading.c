@@ -35,7 +35,6 @@ MJ_EXPORT mj_handle JVM_FindClassFromBootLoader(JNIEnv *env, const char *name)
 MJ_EXPORT mj_handle JVM_FindClassFromCaller(JNIEnv *env, const char *name, jboolean initialise,
                                             mj_handle loader, mj_handle caller)
 {
-    (void)caller;
     mj_thread *t = mj_thread_of_env(env);
     mj_handle mirror = try_load(t, mj_loader_of(t->vm, mj_handle_get(loader)), name);
     if (mirror) return !initialise || mj_class_initialise(t, mj_class_of_handle(mirror)) ? mirror : NULL;
@@ -48,8 +47,7 @@ static mj_text internal_name(mj_thread *t, mj_handle string)
 {
     mj_text name = {.pool = &t->vm->pool};
     mj_text_add_string(&name, mj_handle_get(string));
-    for (size_t i = 0; i < name.length; i++)
-        if (name.data[i] == '.') name.data[i] = '/';
+    mj_text_undot(&name);
     return name;
 }
 

@@ -66,17 +66,14 @@ static void bind_method(mj_object *member, mj_method *method, const mj_class *ow
         bind(member, method, owner, MJ_REF_INVOKE_VIRTUAL, flags);
 }
 
-bool mj_member_name_init(mj_thread *t, mj_handle member, mj_method *method)
+void mj_member_name_init(mj_object *member, mj_method *method)
 {
-    (void)t;
-    bind_method(mj_handle_get(member), method, method->holder, false);
-    return true;
+    bind_method(member, method, method->holder, false);
 }
 
 /* init(MemberName self, Object reflected). A signature-polymorphic method is left to the library. */
-static bool member_init(mj_thread *t, mj_slot *args, mj_slot *result)
+MJ_BUILTIN(member_init)
 {
-    (void)result;
     mj_object *member = mj_decode(t->vm, args[0].ref);
     const mj_object *reflected = mj_decode(t->vm, args[1].ref);
     if (mj_class_of(reflected) == MJ_CLASS(t->vm, Field)) {
@@ -84,13 +81,13 @@ static bool member_init(mj_thread *t, mj_slot *args, mj_slot *result)
         return true;
     }
     mj_method *method = mj_reflected_method(reflected);
-    return mj_method_is_polymorphic(method) || mj_member_name_init(t, &args[0].ref, method);
+    if (!mj_method_is_polymorphic(method)) mj_member_name_init(member, method);
+    return true;
 }
 
 /* expand(MemberName self). The library parses a type that is left as a descriptor. */
-static bool member_expand(mj_thread *t, mj_slot *args, mj_slot *result)
+MJ_BUILTIN(member_expand)
 {
-    (void)result;
     mj_handle member = &args[0].ref;
     const void *target = mj_member_target(mj_handle_get(member));
     if (!target) return mj_throw(t, "java/lang/InternalError", "nothing to expand");
@@ -176,7 +173,7 @@ static bool resolve_method(mj_thread *t, const request *wanted)
 }
 
 /* resolve(MemberName self, Class<?> caller, int lookupMode, boolean speculativeResolve) */
-static bool member_resolve(mj_thread *t, mj_slot *args, mj_slot *result)
+MJ_BUILTIN(member_resolve)
 {
     mj_vm *vm = t->vm;
     const mj_object *member = mj_decode(vm, args[0].ref);
@@ -214,14 +211,14 @@ static const mj_field *resolved_field(mj_thread *t, mj_slot argument)
     return field;
 }
 
-static bool field_offset(mj_thread *t, mj_slot *args, mj_slot *result)
+MJ_BUILTIN(field_offset)
 {
     const mj_field *field = resolved_field(t, args[0]);
     if (field) result->j = mj_observe_offset(field);
     return field != NULL;
 }
 
-static bool field_base(mj_thread *t, mj_slot *args, mj_slot *result)
+MJ_BUILTIN(field_base)
 {
     const mj_field *field = resolved_field(t, args[0]);
     if (field) result->ref = *field->holder->mirror;
@@ -230,7 +227,7 @@ static bool field_base(mj_thread *t, mj_slot *args, mj_slot *result)
 
 /* getMemberVMInfo(MemberName self), for the library's assertions: {offset, class} for a field, and for a
  * method {index, self}, where the index is negative unless the call dispatches. */
-static bool member_info(mj_thread *t, mj_slot *args, mj_slot *result)
+MJ_BUILTIN(member_info)
 {
     const mj_object *member = mj_decode(t->vm, args[0].ref);
     const mj_field *field = flags_of(member) & IS_FIELD ? mj_member_target(member) : NULL;
@@ -250,35 +247,28 @@ static bool member_info(mj_thread *t, mj_slot *args, mj_slot *result)
 }
 
 /* Translated code reads a site's target on every call, so nothing depends on the old one. */
-static bool set_call_site_target(mj_thread *t, mj_slot *args, mj_slot *result)
+MJ_BUILTIN(set_call_site_target)
 {
-    (void)result;
     MJ_SET(mj_decode(t->vm, args[0].ref), CallSite_target, mj_decode(t->vm, args[1].ref));
     return true;
 }
 
 /* getNamedCon lists constants for the library to compare with its own. Like HotSpot's, our list is empty. */
-static bool named_constant(mj_thread *t, mj_slot *args, mj_slot *result)
+MJ_BUILTIN(named_constant)
 {
-    (void)t;
-    (void)args;
     result->i = 0;
     return true;
 }
 
 /* The library never calls getMembers, and copies out only bootstrap arguments that the VM has held back. */
-static bool unreachable(mj_thread *t, mj_slot *args, mj_slot *result)
+MJ_BUILTIN(unreachable)
 {
-    (void)args;
-    (void)result;
     return mj_throw_unsupported(t, t->frame->method->name->text);
 }
 
 /* A call in bytecode is linked by its descriptor, so only reflection and JNI reach the declared method. */
-static bool refuse_reflection(mj_thread *t, mj_slot *args, mj_slot *result)
+MJ_BUILTIN(refuse_reflection)
 {
-    (void)args;
-    (void)result;
     return mj_throw(t, "java/lang/UnsupportedOperationException",
                     "MethodHandle.%s cannot be invoked reflectively", t->frame->method->name->text);
 }

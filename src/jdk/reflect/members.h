@@ -16,6 +16,6 @@ mj_method *mj_reflected_method(const mj_object *executable);
 mj_field *mj_reflected_field(const mj_object *field);
 
 /* Makes a MemberName stand for `method`. Its name and type are filled in when Java asks. */
-bool mj_member_name_init(mj_thread *t, mj_handle member, mj_method *method);
+void mj_member_name_init(mj_object *member, mj_method *method);
 
 #endif

@@ -179,7 +179,7 @@ bool mj_backtrace_element_fill(mj_thread *t, mj_handle element, mj_method *metho
     MJ_SET(object, StackTraceElement_classLoaderName, loader ? MJ_GET(loader, ClassLoader_name) : NULL);
     MJ_VALUE(int32_t, object, StackTraceElement_lineNumber) = mj_method_line(method, pc);
 
-    const mj_symbol *file = mj_attribute_symbol(cls->file, cls->file->attributes, "SourceFile");
+    const mj_symbol *file = mj_class_source_file(cls);
     return set_text(t, element, MJ_FIELD_StackTraceElement_declaringClass, mj_class_binary_name(cls)) &&
            set_text(t, element, MJ_FIELD_StackTraceElement_methodName, method->name->text) &&
            set_text(t, element, MJ_FIELD_StackTraceElement_fileName, file ? file->text : NULL) &&

@@ -55,8 +55,7 @@ MJ_EXPORT mj_handle JVM_LatestUserDefinedLoader(JNIEnv *env)
     EACH_FRAME(frame, t)
     {
         const mj_class *cls = frame->method->holder;
-        if (cls->loader != vm->boot_loader && cls->loader != vm->platform_loader &&
-            !extends(cls, MJ_CLASS(vm, MagicAccessorImpl)))
+        if (!mj_class_is_jdk(cls) && !extends(cls, MJ_CLASS(vm, MagicAccessorImpl)))
             return mj_local_ref(t, mj_handle_get(cls->loader->object));
     }
     return NULL;

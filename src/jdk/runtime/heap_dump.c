@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "classes/strings.h"
 #include "core/event.h"
@@ -34,7 +33,7 @@ static void add_dump_path(mj_text *text, mj_vm *vm)
             return;
         if (given[text->length - 1] != '/') mj_text_add(text, "/");
     }
-    mj_text_format(text, "java_pid%d.hprof", vm->config.fixed_world ? vm->config.pid : getpid());
+    mj_text_format(text, "java_pid%d.hprof", mj_vm_pid(vm));
 }
 
 void mj_dump_for_shortage(mj_thread *t, const char *message)
@@ -47,7 +46,7 @@ void mj_dump_for_shortage(mj_thread *t, const char *message)
     mj_error error;
     if (dump(t->vm, path.data, &size, &error))
         mj_print(t, 1, "Heap dump file created [%" PRIu64 " bytes in %.3f secs]\n", size,
-                 (double)(mj_clock_now(t->vm) - start) / MJ_NANOS_PER_SECOND);
+                 (double)(mj_clock_now(t->vm) - start) / MJ_SECOND);
     else
         mj_print(t, 1, "Unable to create %s: %s\n", path.data, error.message);
     mj_text_free(&path);

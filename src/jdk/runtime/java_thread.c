@@ -177,7 +177,7 @@ MJ_EXPORT void JVM_Sleep(JNIEnv *env, mj_handle cls, jlong milliseconds)
 {
     MJ_ENTER_VM(env);
     int64_t nanoseconds;
-    if (__builtin_mul_overflow(milliseconds, MJ_NANOS_PER_MILLI, &nanoseconds)) nanoseconds = MJ_FOREVER;
+    if (__builtin_mul_overflow(milliseconds, MJ_MILLISECOND, &nanoseconds)) nanoseconds = MJ_FOREVER;
     if (milliseconds < 0)
         mj_throw(t, "java/lang/IllegalArgumentException", "timeout value is negative");
     else

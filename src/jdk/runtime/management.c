@@ -1,8 +1,6 @@
 /* The table of management functions, and the plain numbers and switches among them. */
 #include "jdk/runtime/management.h"
 
-#include <unistd.h>
-
 #include "classes/classes.h"
 #include "heap/heap.h"
 #include "threads/threads.h"
@@ -61,13 +59,13 @@ static jlong get_number(JNIEnv *env, mj_handle bean, jint attribute)
     case PEAK_THREADS: return vm->runtime->peak_threads;
     case DAEMON_THREADS: return vm->runtime->daemon_threads;
     case INTERNAL_THREADS: return 0;
-    case START_TIME: return (mj_clock_wall(vm) - mj_clock_now(vm)) / MJ_NANOS_PER_MILLI;
-    case UPTIME: return mj_clock_now(vm) / MJ_NANOS_PER_MILLI;
-    case GC_TIME: return mj_heap_statistics_of(vm)->pause_time[mj_manager_of_bean(bean)] / MJ_NANOS_PER_MILLI;
+    case START_TIME: return (mj_clock_wall(vm) - mj_clock_now(vm)) / MJ_MILLISECOND;
+    case UPTIME: return mj_clock_now(vm) / MJ_MILLISECOND;
+    case GC_TIME: return mj_heap_statistics_of(vm)->pause_time[mj_manager_of_bean(bean)] / MJ_MILLISECOND;
     case GC_COUNT: return (jlong)mj_heap_statistics_of(vm)->collections[mj_manager_of_bean(bean)];
     case GC_ATTRIBUTE_COUNT: return MJ_GC_ATTRIBUTES;
     case FLAG_COUNT: return mj_beans_flag_count();
-    case PROCESS_ID: return vm->config.fixed_world ? vm->config.pid : getpid();
+    case PROCESS_ID: return mj_vm_pid(vm);
     case PHYSICAL_MEMORY: return (jlong)vm->ledger.ram;
     default: return mj_throw_unsupported(t, "the counters of HotSpot's internal beans (sun.management)");
     }

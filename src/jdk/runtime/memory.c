@@ -36,8 +36,7 @@ MJ_EXPORT void JVM_GC(void)
 /* Milliseconds since the last full collection. */
 MJ_EXPORT jlong JVM_MaxObjectInspectionAge(void)
 {
-    return (mj_clock_now(mj_running_vm) - mj_heap_statistics_of(mj_running_vm)->last_end[1]) /
-           MJ_NANOS_PER_MILLI;
+    return (mj_clock_now(mj_running_vm) - mj_heap_statistics_of(mj_running_vm)->last_end[1]) / MJ_MILLISECOND;
 }
 
 MJ_EXPORT jint JVM_IHashCode(JNIEnv *env, mj_handle object)

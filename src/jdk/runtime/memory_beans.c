@@ -226,8 +226,8 @@ mj_collection_record mj_last_collection(mj_vm *vm, mj_manager_id collector)
     mj_collection_record record = {
         .manager = collector,
         .number = (int64_t)heap->collections[collector],
-        .start = heap->last_start[collector] / MJ_NANOS_PER_MILLI,
-        .end = heap->last_end[collector] / MJ_NANOS_PER_MILLI,
+        .start = heap->last_start[collector] / MJ_MILLISECOND,
+        .end = heap->last_end[collector] / MJ_MILLISECOND,
     };
     memcpy(record.before, heap->before[collector], sizeof record.before);
     memcpy(record.after, heap->after[collector], sizeof record.after);

@@ -59,8 +59,7 @@ static bool announce(mj_thread *t, const mj_collection_record *record)
     for (size_t i = 0; i < MJ_COUNT(words); i++)
         if (!mj_push_string(t, words[i], strlen(words[i]))) return false;
     return mj_call_known(t, MJ_METHOD_GarbageCollectorExtImpl_createGCNotification, NULL, bean,
-                         mj_clock_wall(t->vm) / MJ_NANOS_PER_MILLI, &strings[0], &strings[1], &strings[2],
-                         info);
+                         mj_clock_wall(t->vm) / MJ_MILLISECOND, &strings[0], &strings[1], &strings[2], info);
 }
 
 /* A listener's exception, or a full heap, loses one notification and not the thread. */

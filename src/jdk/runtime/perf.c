@@ -11,7 +11,7 @@ static bool wrap(mj_thread *t, const mj_object *bytes, mj_slot *result)
     return mj_call_known(t, MJ_METHOD_ByteBuffer_wrap, result, mj_handle_new(t, bytes));
 }
 
-static bool create_long(mj_thread *t, mj_slot *args, mj_slot *result)
+MJ_BUILTIN(create_long)
 {
     mj_object *bytes = mj_primitive_array_new(t, 'B', sizeof(int64_t));
     if (!bytes) return false;
@@ -19,7 +19,7 @@ static bool create_long(mj_thread *t, mj_slot *args, mj_slot *result)
     return wrap(t, bytes, result);
 }
 
-static bool create_byte_array(mj_thread *t, mj_slot *args, mj_slot *result)
+MJ_BUILTIN(create_byte_array)
 {
     if (!args[VALUE].ref) return mj_throw_null_pointer(t);
     mj_object *bytes = mj_primitive_array_new(t, 'B', args[MAX_LENGTH].i);
@@ -29,19 +29,19 @@ static bool create_byte_array(mj_thread *t, mj_slot *args, mj_slot *result)
     return wrap(t, bytes, result);
 }
 
-static bool counter(mj_thread *t, mj_slot *args, mj_slot *result)
+MJ_BUILTIN(counter)
 {
     result->j = mj_clock_now(t->vm);
     return true;
 }
 
-static bool frequency(mj_thread *t, mj_slot *args, mj_slot *result)
+MJ_BUILTIN(frequency)
 {
-    result->j = MJ_NANOS_PER_SECOND;
+    result->j = MJ_SECOND;
     return true;
 }
 
-static bool refuse_attach(mj_thread *t, mj_slot *args, mj_slot *result)
+MJ_BUILTIN(refuse_attach)
 {
     return mj_throw_unsupported(t, "Perf.attach");
 }

@@ -21,13 +21,12 @@ static bool is_walker(const mj_vm *vm, const mj_class *cls)
     return cls == MJ_CLASS(vm, StackWalker) || cls == base || cls->super == base;
 }
 
-static bool fill_frame_info(mj_thread *t, mj_object *info, const mj_frame *frame)
+static void fill_frame_info(mj_object *info, const mj_frame *frame)
 {
-    MJ_SCOPE(t);
     const mj_code *code = mj_method_code(frame->method);
     MJ_VALUE(int32_t, info, StackFrameInfo_bci) =
         code ? (int32_t)mj_code_original_pc(code, (uint32_t)mj_frame_pc(frame)) : 0;
-    return mj_member_name_init(t, mj_handle_new(t, MJ_GET(info, StackFrameInfo_memberName)), frame->method);
+    mj_member_name_init(MJ_GET(info, StackFrameInfo_memberName), frame->method);
 }
 
 static bool refuse_sensitive_caller(mj_thread *t, const mj_method *method)
@@ -52,8 +51,8 @@ static jint fill_batch(mj_thread *t, walk *state, jlong mode, jint count, jint s
             return refuse_sensitive_caller(t, method);
         if (mode & CLASSES_ONLY)
             mj_array_store(mj_handle_get(frames), end, mj_mirror(method->holder));
-        else if (!fill_frame_info(t, mj_array_load(mj_handle_get(frames), end), state->next))
-            return 0;
+        else
+            fill_frame_info(mj_array_load(mj_handle_get(frames), end), state->next);
         end++;
     }
     return end;

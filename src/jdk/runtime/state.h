@@ -8,8 +8,6 @@
 #include "jdk/jni/jni_calls.h"
 #include "jdk/runtime/runtime.h"
 
-enum { MJ_NANOS_PER_MILLI = 1000000, MJ_NANOS_PER_SECOND = 1000000000 };
-
 /* The messages for which an OutOfMemoryError is kept ready, and how many of those get a stack trace. */
 enum { MJ_SHORTAGE_KINDS = 6, MJ_TRACED_SHORTAGES = 2 };
 
@@ -30,13 +28,7 @@ struct mj_runtime {
     struct mj_management *management; /* NULL until the beans are used */
 };
 
-/* The thread that a java.lang.Thread stands for, or NULL if it is not alive. */
-MJ_INLINE mj_thread *mj_thread_of_object(const mj_object *object)
-{
-    return MJ_VALUE(mj_thread *, object, Thread_eetop);
-}
-
-/* The same, filled from the handles that were made since `first` was opened. */
+/* An array of a known class, filled from the handles that were made since `first` was opened. */
 mj_object *mj_known_array_from_scope(mj_thread *t, mj_known_class_id component, mj_scope first);
 
 /* Pushes a handle to a new string, for mj_known_array_from_scope. */

@@ -1,10 +1,10 @@
 /* What System and Runtime ask about the VM and its machine: properties, arguments, time and halting. */
 #include <inttypes.h>
 #include <sched.h>
-#include <stdlib.h>
 
 #include "classes/strings.h"
 #include "jdk/native/native.h"
+#include "jdk/native/world.h"
 #include "jdk/runtime/state.h"
 #include "threads/threads.h"
 
@@ -58,16 +58,6 @@ static MJ_PRINTF(2, 3) bool push_formatted(mj_thread *t, const char *format, ...
     return is_pushed;
 }
 
-/* LD_LIBRARY_PATH in the environment that Java sees, or NULL. */
-static const char *extra_library_path(const mj_config *config)
-{
-    static const char prefix[] = "LD_LIBRARY_PATH=";
-    if (!config->fixed_world) return getenv("LD_LIBRARY_PATH");
-    for (const char *const *entry = config->environment; *entry; entry++)
-        if (strncmp(*entry, prefix, strlen(prefix)) == 0) return *entry + strlen(prefix);
-    return NULL;
-}
-
 static bool push_boot_classpath(mj_thread *t)
 {
     mj_text path = {.pool = &t->vm->pool};
@@ -82,7 +72,7 @@ static bool push_boot_classpath(mj_thread *t)
 MJ_EXPORT mj_handle JVM_GetProperties(JNIEnv *env)
 {
     MJ_ENTER_VM(env);
-    const char *home = mj_world_java_home(t->vm), *extra = extra_library_path(&t->vm->config);
+    const char *home = mj_world_java_home(t->vm), *extra = mj_world_getenv(t->vm, "LD_LIBRARY_PATH");
     int64_t direct_limit = MJ_OPTION(t->vm, MaxDirectMemorySize);
     mj_scope first = mj_scope_open(t);
     bool is_complete =
@@ -148,15 +138,15 @@ MJ_EXPORT jlong JVM_NanoTime(JNIEnv *env, mj_handle cls)
 
 MJ_EXPORT jlong JVM_CurrentTimeMillis(JNIEnv *env, mj_handle cls)
 {
-    return mj_clock_wall(mj_running_vm) / MJ_NANOS_PER_MILLI;
+    return mj_clock_wall(mj_running_vm) / MJ_MILLISECOND;
 }
 
 /* Nanoseconds since `offset` seconds after 1970, or -1 if that is 2^32 seconds or more away. */
 MJ_EXPORT jlong JVM_GetNanoTimeAdjustment(JNIEnv *env, mj_handle cls, jlong offset)
 {
-    int64_t now = mj_clock_wall(mj_running_vm), seconds = now / MJ_NANOS_PER_SECOND - offset;
+    int64_t now = mj_clock_wall(mj_running_vm), seconds = now / MJ_SECOND - offset;
     if (seconds > (int64_t)UINT32_MAX || seconds < -(int64_t)UINT32_MAX) return -1;
-    return seconds * MJ_NANOS_PER_SECOND + now % MJ_NANOS_PER_SECOND;
+    return seconds * MJ_SECOND + now % MJ_SECOND;
 }
 
 /* ---- Halting ---- */

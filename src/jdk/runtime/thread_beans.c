@@ -1,4 +1,6 @@
 /* What ThreadMXBean reports. The library has checked the ids, and the lengths of the arrays. */
+#include <jvmti.h>
+
 #include "heap/heap.h"
 #include "heap/walk.h"
 #include "jdk/runtime/backtrace.h"
@@ -6,7 +8,7 @@
 #include "jdk/runtime/management.h"
 #include "threads/threads.h"
 
-enum { UNKNOWN = -1, IN_NATIVE = 0x400000 };
+enum { UNKNOWN = -1 };
 
 /* The threads with these ids, with NULL for any that is not alive; or, with no `ids`, all of them. */
 static mj_thread_list find_threads(mj_vm *vm, const int64_t *ids, size_t count)
@@ -128,8 +130,8 @@ static snapshot copy_thread(mj_thread *t, const mj_thread *target, request wante
         .thread = mj_handle_new(t, object),
         .blocker = mj_local_ref(t, mj_thread_blocker(target)),
         .owner = mj_local_ref(t, mj_thread_blocker_owner(target)),
-        .state =
-            MJ_VALUE(int32_t, object, Thread_threadStatus) | (target->state == MJ_THREAD_IO ? IN_NATIVE : 0),
+        .state = MJ_VALUE(int32_t, object, Thread_threadStatus) |
+                 (target->state == MJ_THREAD_IO ? JVMTI_THREAD_STATE_IN_NATIVE : 0),
         .blocked_count = (int64_t)target->blocked_count,
         .waited_count = (int64_t)target->waited_count,
     };

@@ -41,7 +41,7 @@ static void add_frame(mj_text *text, const mj_frame *frame)
 {
     const mj_class *cls = frame->method->holder;
     const char *module = mj_class_module_name(cls), *version = mj_class_module_version(cls);
-    const mj_symbol *file = mj_attribute_symbol(cls->file, cls->file->attributes, "SourceFile");
+    const mj_symbol *file = mj_class_source_file(cls);
     int line = mj_method_line(frame->method, mj_frame_pc(frame));
     mj_text_format(text, "\tat %s.%s(", mj_class_binary_name(cls), frame->method->name->text);
     if (module) mj_text_format(text, "%s%s%s/", module, version ? "@" : "", version ? version : "");

@@ -98,7 +98,7 @@ MJ_INTRINSIC(compare_and_set_reference)
     MJ_GIVE(found.ref == args[VALUE].ref);
 }
 
-static bool refuse(mj_thread *t, mj_slot *args, mj_slot *result)
+MJ_BUILTIN(refuse)
 {
     const char *descriptor = t->frame->method->descriptor->text;
     const char *value = mj_type_end(mj_type_end(descriptor + 1));

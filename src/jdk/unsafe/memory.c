@@ -59,7 +59,6 @@ bool mj_unsafe_reallocate_memory(mj_thread *t, mj_slot *args, mj_slot *result)
 
 bool mj_unsafe_free_memory(mj_thread *t, mj_slot *args, mj_slot *result)
 {
-    (void)result;
     if (!args[1].bits || mj_address_is_foreign(t->vm, args[1].bits)) {
         free((void *)args[1].bits);
         return true;
@@ -72,7 +71,6 @@ bool mj_unsafe_free_memory(mj_thread *t, mj_slot *args, mj_slot *result)
 
 bool mj_unsafe_set_memory(mj_thread *t, mj_slot *args, mj_slot *result)
 {
-    (void)result;
     uint64_t size = args[4].bits;
     uint8_t value = args[6].i;
     char *start = mj_unsafe_locate(t, args + 1, size, "write");
@@ -96,7 +94,6 @@ static char *copy(mj_thread *t, const mj_slot *args)
 
 bool mj_unsafe_copy_memory(mj_thread *t, mj_slot *args, mj_slot *result)
 {
-    (void)result;
     return copy(t, args) != NULL;
 }
 
@@ -110,7 +107,6 @@ bool mj_unsafe_copy_memory(mj_thread *t, mj_slot *args, mj_slot *result)
 
 bool mj_unsafe_copy_swap_memory(mj_thread *t, mj_slot *args, mj_slot *result)
 {
-    (void)result;
     char *start = copy(t, args);
     if (!start) return false;
     uint64_t size = args[7].bits;

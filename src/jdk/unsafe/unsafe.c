@@ -9,10 +9,6 @@
 #include "jdk/unsafe/memory.h"
 #include "threads/threads.h"
 
-#define BUILTIN(name)                                                                             \
-    static bool name(__attribute__((unused)) mj_thread *t, __attribute__((unused)) mj_slot *args, \
-                     __attribute__((unused)) mj_slot *result)
-
 /* ---- Layout ---- */
 
 static mj_class *class_argument(mj_thread *t, const mj_slot *argument)
@@ -36,17 +32,17 @@ static bool give_offset(const mj_field *field, mj_slot *result)
     return field != NULL;
 }
 
-BUILTIN(object_field_offset)
+MJ_BUILTIN(object_field_offset)
 {
     return give_offset(field_argument(t, args + 1, false), result);
 }
 
-BUILTIN(static_field_offset)
+MJ_BUILTIN(static_field_offset)
 {
     return give_offset(field_argument(t, args + 1, true), result);
 }
 
-BUILTIN(named_field_offset)
+MJ_BUILTIN(named_field_offset)
 {
     const mj_class *cls = class_argument(t, args + 1);
     if (!cls) return false;
@@ -58,7 +54,7 @@ BUILTIN(named_field_offset)
     return give_offset(field, result);
 }
 
-BUILTIN(static_field_base)
+MJ_BUILTIN(static_field_base)
 {
     const mj_field *field = field_argument(t, args + 1, true);
     if (field) result->ref = *field->holder->mirror;
@@ -74,14 +70,14 @@ static const mj_class *array_class_argument(mj_thread *t, const mj_slot *argumen
     return NULL;
 }
 
-BUILTIN(array_base_offset)
+MJ_BUILTIN(array_base_offset)
 {
     if (!array_class_argument(t, args + 1)) return false;
     result->i = MJ_ARRAY_BASE;
     return true;
 }
 
-BUILTIN(array_index_scale)
+MJ_BUILTIN(array_index_scale)
 {
     const mj_class *cls = array_class_argument(t, args + 1);
     if (cls) result->i = 1 << cls->element_shift;
@@ -90,20 +86,20 @@ BUILTIN(array_index_scale)
 
 /* ---- Classes ---- */
 
-BUILTIN(should_be_initialised)
+MJ_BUILTIN(should_be_initialised)
 {
     const mj_class *cls = class_argument(t, args + 1);
     if (cls) result->i = cls->state != MJ_CLASS_INITIALISED;
     return cls != NULL;
 }
 
-BUILTIN(ensure_initialised)
+MJ_BUILTIN(ensure_initialised)
 {
     mj_class *cls = class_argument(t, args + 1);
     return cls && mj_class_initialise(t, cls);
 }
 
-BUILTIN(allocate_instance)
+MJ_BUILTIN(allocate_instance)
 {
     mj_class *cls = class_argument(t, args + 1);
     if (!cls) return false;
@@ -119,7 +115,7 @@ BUILTIN(allocate_instance)
 }
 
 /* The arguments are the name, bytes, offset, length, loader and protection domain. */
-BUILTIN(define_class)
+MJ_BUILTIN(define_class)
 {
     const mj_object *array = mj_decode(t->vm, args[2].ref);
     int32_t offset = args[3].i, length = args[4].i;
@@ -131,13 +127,12 @@ BUILTIN(define_class)
 
     mj_text name = {.pool = &t->vm->pool}, bytes = {.pool = &t->vm->pool};
     if (args[1].ref) mj_text_add_string(&name, mj_object_at(t->vm, args[1].ref));
-    for (size_t i = 0; i < name.length; i++)
-        if (name.data[i] == '.') name.data[i] = '/';
+
     mj_text_add_bytes(&bytes, MJ_ELEMENTS(char, array) + offset, length);
     const mj_class *cls =
         mj_class_define(t, &(mj_definition){
                                .loader = mj_loader_of(t->vm, mj_decode(t->vm, args[5].ref)),
-                               .name = args[1].ref ? mj_text_string(&name) : NULL,
+                               .name = args[1].ref ? mj_text_undot(&name) : NULL,
                                .bytes = {(const uint8_t *)mj_text_string(&bytes), bytes.length},
                                .source = "__JVM_DefineClass__",
                                .protection_domain = args[6].ref ? &args[6].ref : NULL,
@@ -148,36 +143,32 @@ BUILTIN(define_class)
     return cls != NULL;
 }
 
-BUILTIN(throw_exception)
+MJ_BUILTIN(throw_exception)
 {
     return args[1].ref ? mj_throw_object(t, mj_object_at(t->vm, args[1].ref)) : mj_throw_null_pointer(t);
 }
 
 /* ---- Threads ---- */
 
-enum { NANOSECONDS_PER_MILLISECOND = 1000000 };
-
 /* An absolute time is milliseconds since 1970. A relative one is nanoseconds, with 0 for no end. */
 static int64_t park_deadline(mj_vm *vm, bool is_absolute, int64_t time)
 {
     if (!is_absolute && time == 0) return MJ_FOREVER;
     if (is_absolute && time > 0)
-        time = MJ_MIN(time, INT64_MAX / NANOSECONDS_PER_MILLISECOND) * NANOSECONDS_PER_MILLISECOND -
-               mj_clock_wall(vm);
+        time = MJ_MIN(time, INT64_MAX / MJ_MILLISECOND) * MJ_MILLISECOND - mj_clock_wall(vm);
     return mj_clock_after(vm, MJ_MAX(time, 0));
 }
 
-BUILTIN(park)
+MJ_BUILTIN(park)
 {
     mj_thread_park(t, park_deadline(t->vm, args[1].i, args[2].j));
     return !t->exception;
 }
 
-BUILTIN(unpark)
+MJ_BUILTIN(unpark)
 {
     const mj_object *thread = mj_decode(t->vm, args[1].ref);
-    mj_thread *target =
-        mj_is_instance(thread, MJ_CLASS(t->vm, Thread)) ? MJ_VALUE(mj_thread *, thread, Thread_eetop) : NULL;
+    mj_thread *target = mj_is_instance(thread, MJ_CLASS(t->vm, Thread)) ? mj_thread_of_object(thread) : NULL;
     if (target) mj_thread_unpark(target);
     return true;
 }
@@ -195,7 +186,7 @@ static bool is_accessing(const mj_thread *thread, const mj_class *accessor, mj_r
     return false;
 }
 
-BUILTIN(close_scope)
+MJ_BUILTIN(close_scope)
 {
     result->i = true;
     for (const mj_thread *other = t->vm->oldest_thread; other; other = other->newer)
@@ -205,7 +196,7 @@ BUILTIN(close_scope)
 
 /* ---- The machine ---- */
 
-BUILTIN(load_average)
+MJ_BUILTIN(load_average)
 {
     mj_object *averages = mj_decode(t->vm, args[1].ref);
     if (!averages) return mj_throw_null_pointer(t);
@@ -214,12 +205,12 @@ BUILTIN(load_average)
     return true;
 }
 
-BUILTIN(uncompressed_object)
+MJ_BUILTIN(uncompressed_object)
 {
     return mj_throw_unsupported(t, "Unsafe.getUncompressedObject");
 }
 
-BUILTIN(write_back)
+MJ_BUILTIN(write_back)
 {
     return mj_throw_unsupported(t, "Unsafe.writebackMemory");
 }
@@ -262,7 +253,7 @@ static const mj_builtin_row scoped_rows[] = {
 };
 
 /* With no vector registers to offer, the Vector API takes its smallest shape and runs as plain Java. */
-BUILTIN(max_lane_count)
+MJ_BUILTIN(max_lane_count)
 {
     result->i = -1;
     return true;
