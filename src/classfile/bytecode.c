@@ -1,13 +1,6 @@
 #include "classfile/descriptor.h"
 #include "classfile/opcodes.h"
 
-static const uint8_t form_lengths[] = {
-    [MJ_FORM_NONE] = 1,   [MJ_FORM_SMALL] = 1, [MJ_FORM_SLOT] = 1,   [MJ_FORM_BYTE] = 2,
-    [MJ_FORM_COUNT] = 2,  [MJ_FORM_SHORT] = 3, [MJ_FORM_LOCAL] = 2,  [MJ_FORM_IINC] = 3,
-    [MJ_FORM_INDEX1] = 2, [MJ_FORM_INDEX] = 3, [MJ_FORM_ARRAYS] = 4, [MJ_FORM_CALL] = 5,
-    [MJ_FORM_TARGET] = 3, [MJ_FORM_FAR] = 5,   [MJ_FORM_SWITCH] = 1, [MJ_FORM_WIDE] = 4,
-};
-
 static bool decode_switch(const mj_code *code, uint32_t pc, mj_bytecode *decoded)
 {
     bool is_table = decoded->opcode == JVM_OPC_tableswitch;
@@ -44,7 +37,7 @@ bool mj_bytecode_decode(const mj_code *code, uint32_t pc, mj_bytecode *decoded)
     if (pc >= code->length || code->bytes[pc] > JVM_OPC_MAX) return false;
     const uint8_t *at = code->bytes + pc;
     const mj_opcode_info *info = &mj_opcode_table[*at];
-    *decoded = (mj_bytecode){.opcode = info->decoded_as, .next = pc + form_lengths[info->form]};
+    *decoded = (mj_bytecode){.opcode = info->decoded_as, .next = pc + info->length};
     if (decoded->next > code->length) return false;
     switch ((mj_opcode_form)info->form) {
     case MJ_FORM_NONE: break;

@@ -34,9 +34,10 @@ bool mj_flow_verify(mj_pool *scratch, const mj_code *code, const mj_hierarchy *h
 /* The rest is for code that is verified or trusted. */
 
 typedef struct mj_flow_point {
-    bool reached;   /* an instruction starts here, and some path leads to it */
-    bool is_target; /* of a branch, a switch or an exception handler */
-    uint16_t depth; /* slots on the operand stack before it runs */
+    bool reached : 1;   /* an instruction starts here, and some path leads to it */
+    bool is_target : 1; /* of a branch, a switch or an exception handler */
+    uint16_t pops : 14; /* of a call, the slots of its arguments */
+    uint16_t depth;     /* slots on the operand stack before it runs */
 } mj_flow_point;
 
 /* One point for each pc. This is on the path of every first call, so it does only that much. */

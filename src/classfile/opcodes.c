@@ -204,8 +204,20 @@
     X(goto_w, goto, FAR, 0, "", "", JUMP)                                                   \
     X(jsr_w, jsr, FAR, 0, "", "N", BRANCH)
 
-#define ROW(name, same, form, implied, pops, pushes, control)                                             \
-    [JVM_OPC_##name] = {#name,          pops,           pushes,  sizeof(pops) - 1,    sizeof(pushes) - 1, \
-                        JVM_OPC_##same, MJ_FORM_##form, implied, MJ_CONTROL_##control},
+#define LENGTH(form, length) LENGTH_OF_##form = (length),
+enum { MJ_FORMS(LENGTH) };
+
+#define ROW(name, same, form, implied, pops, pushes, control) \
+    [JVM_OPC_##name] = {#name,                                \
+                        pops,                                 \
+                        pushes,                               \
+                        sizeof(pops) - 1,                     \
+                        sizeof(pushes) - 1,                   \
+                        JVM_OPC_##same,                       \
+                        MJ_FORM_##form,                       \
+                        LENGTH_OF_##form,                     \
+                        implied,                              \
+                        MJ_CONTROL_##control,                 \
+                        MJ_CONTROL_##control == MJ_CONTROL_NEXT && MJ_FORM_##form < MJ_FORM_INDEX1},
 
 const mj_opcode_info mj_opcode_table[JVM_OPC_MAX + 1] = {OPCODES(ROW)};

@@ -13,24 +13,28 @@
 
 #include "classfile/bytecode.h"
 
-typedef enum {
-    MJ_FORM_NONE,
-    MJ_FORM_SMALL,  /* the value is implied */
-    MJ_FORM_SLOT,   /* the local is implied */
-    MJ_FORM_BYTE,   /* s1 value */
-    MJ_FORM_COUNT,  /* u1 value */
-    MJ_FORM_SHORT,  /* s2 value */
-    MJ_FORM_LOCAL,  /* u1 local */
-    MJ_FORM_IINC,   /* u1 local, s1 value */
-    MJ_FORM_INDEX1, /* u1 constant */
-    MJ_FORM_INDEX,  /* u2 constant */
-    MJ_FORM_ARRAYS, /* u2 constant, u1 value */
-    MJ_FORM_CALL,   /* u2 constant, u1 value, a zero */
-    MJ_FORM_TARGET, /* s2 offset */
-    MJ_FORM_FAR,    /* s4 offset */
-    MJ_FORM_SWITCH,
-    MJ_FORM_WIDE,
-} mj_opcode_form;
+/* clang-format off */
+#define MJ_FORMS(X) /* name, the instruction's length (its least, for the last two) */ \
+    X(NONE, 1) \
+    X(SMALL, 1)  /* the value is implied */ \
+    X(SLOT, 1)   /* the local is implied */ \
+    X(BYTE, 2)   /* s1 value */ \
+    X(COUNT, 2)  /* u1 value */ \
+    X(SHORT, 3)  /* s2 value */ \
+    X(LOCAL, 2)  /* u1 local */ \
+    X(IINC, 3)   /* u1 local, s1 value */ \
+    X(INDEX1, 2) /* u1 constant */ \
+    X(INDEX, 3)  /* u2 constant */ \
+    X(ARRAYS, 4) /* u2 constant, u1 value */ \
+    X(CALL, 5)   /* u2 constant, u1 value, a zero */ \
+    X(TARGET, 3) /* s2 offset */ \
+    X(FAR, 5)    /* s4 offset */ \
+    X(SWITCH, 1) \
+    X(WIDE, 4)
+/* clang-format on */
+
+#define MJ_FORM_ENUM(name, length) MJ_FORM_##name,
+typedef enum { MJ_FORMS(MJ_FORM_ENUM) } mj_opcode_form;
 
 /* Where control may go: two bits. */
 enum {
@@ -43,9 +47,10 @@ enum {
 typedef struct mj_opcode_info {
     char name[16], pops[5], pushes[7];
     uint8_t pop_count, push_count;
-    uint8_t decoded_as, form;
+    uint8_t decoded_as, form, length;
     int8_t implied;
     uint8_t control;
+    bool is_plain; /* it goes on to the next instruction, and this row tells its length and stack effect */
 } mj_opcode_info;
 
 extern const mj_opcode_info mj_opcode_table[JVM_OPC_MAX + 1];

@@ -16,9 +16,9 @@ int32_t mj_operand_slot(uint32_t depth)
 
 mj_instruction *mj_emit(mj_emitter *e, mj_op op, int32_t a, int32_t b)
 {
-    const mj_site *site = &e->site;
-    MJ_VEC_PUSH(&e->vm->pool, &e->out->sites,
-                {site->pc, site->first_pending, site->pending_count, site->role, (uint16_t)op});
+    mj_site site = e->site;
+    site.op = op;
+    MJ_VEC_PUSH(&e->vm->pool, &e->out->sites, site);
     MJ_VEC_PUSH(&e->vm->pool, &e->out->instructions, {.handler = mj_handlers[op], .a = a, .b = b});
     return &e->out->instructions.items[e->out->instructions.count - 1];
 }
@@ -143,7 +143,7 @@ void mj_emit_begin(mj_emitter *e, uint32_t pc, bool falls_in)
         e->merge_from = e->out->instructions.count;
     }
     MJ_ASSERT(e->depth == e->shape[pc].depth);
-    e->starts[pc] = (uint32_t)e->out->instructions.count;
+    e->out->starts.items[pc] = (uint32_t)e->out->instructions.count;
     e->site = (mj_site){.pc = pc};
 }
 
@@ -240,7 +240,7 @@ void mj_pop_into_local(mj_emitter *e, uint32_t index, int width)
 
 static void resolve_jump(const mj_emitter *e, uint32_t from, int32_t *target)
 {
-    *target = ((int32_t)e->starts[*target] - (int32_t)from) * (int32_t)sizeof(mj_instruction);
+    *target = ((int32_t)e->out->starts.items[*target] - (int32_t)from) * (int32_t)sizeof(mj_instruction);
 }
 
 static void resolve_switch(const mj_emitter *e, uint32_t from, mj_switch *table)

@@ -10,6 +10,7 @@
 
 /* Entries deeper than this are never pending, which bounds the work for each bytecode. */
 enum { MJ_PENDING_DEPTH = 24 };
+_Static_assert(MJ_PENDING_DEPTH < 1 << 5 && MJ_OP_COUNT <= 1 << 10, "they must fit an mj_site");
 
 typedef struct mj_stack_entry {
     bool is_pending;
@@ -22,7 +23,8 @@ typedef struct mj_emitter_buffers {
     MJ_VEC(mj_instruction) instructions;
     MJ_VEC(mj_site) sites;
     MJ_VEC(mj_pending) pendings;
-    MJ_VEC(uint32_t) jumps; /* the instructions whose targets are still pcs */
+    MJ_VEC(uint32_t) jumps;  /* the instructions whose targets are still pcs */
+    MJ_VEC(uint32_t) starts; /* for each pc, its first instruction */
 } mj_emitter_buffers;
 
 typedef struct mj_emitter {
@@ -35,7 +37,6 @@ typedef struct mj_emitter {
     bool has_monitors; /* there is a monitorenter, so any return may find a monitor held */
 
     mj_emitter_buffers *out;
-    uint32_t *starts; /* for each pc, its first instruction */
     uint32_t *catchers;
     size_t merge_from; /* no instruction before this one may absorb a later one */
 

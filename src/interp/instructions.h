@@ -75,6 +75,8 @@
     MJ_READS(X, GET_STATIC) MJ_WRITES(X, PUT_STATIC)   /* a and offset b in the mirror at pointer */ \
     MJ_READS(X, GET_ELEMENT) X(PUT_ELEMENT_8) X(PUT_ELEMENT_16) X(PUT_ELEMENT_32) X(PUT_ELEMENT_64) \
     X(PUT_ELEMENT_REF)                                 /* a and the array b's element c */ \
+    /* the array b's element at the number c = the number a, or the slot a if it is a reference */ \
+    X(FILL_ELEMENT_8) X(FILL_ELEMENT_16) X(FILL_ELEMENT_32) X(FILL_ELEMENT_REF) \
     X(ARRAY_LENGTH)       /* a = b's */ \
     X(NEW)                /* a = an instance of the class c, which takes d bytes */ \
     X(NEW_ARRAY)          /* a = an array of the class c and length b */ \
@@ -142,11 +144,10 @@ typedef struct mj_pending {
 
 /* What is known about an instruction but not needed to run it. */
 typedef struct mj_site {
-    uint32_t pc;
-    uint32_t first_pending;
-    uint8_t pending_count;
-    uint8_t role; /* mj_role */
-    uint16_t op;  /* for RESOLVE, what it becomes */
+    uint32_t pc : 19;
+    uint32_t role : 3; /* mj_role */
+    uint32_t op : 10;  /* for RESOLVE, what it becomes */
+    uint32_t first_pending : 27, pending_count : 5;
 } mj_site;
 
 typedef struct mj_translation {

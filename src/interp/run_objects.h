@@ -4,11 +4,13 @@
 /* Each kind of place declares `place` as the address of its `type`. */
 #define FIELD(type) OBJECT(object, b); type *place = &MJ_AT(type, object, ip->c)
 #define STATIC(type) type *place = &MJ_AT(type, mj_object_at(vm, *(mj_handle)ip->pointer), ip->b)
-#define ELEMENT(type) \
+#define ELEMENT_AT(type, number, outside) \
     OBJECT(array, b); \
-    uint32_t index = (uint32_t)SLOT(c).i; \
-    if (MJ_UNLIKELY(index >= (uint32_t)array->length)) goto bad_index; \
+    uint32_t index = (uint32_t)(number); \
+    if (MJ_UNLIKELY(index >= (uint32_t)array->length)) goto outside; \
     type *place = &MJ_ELEMENTS(type, array)[index]
+#define ELEMENT(type) ELEMENT_AT(type, SLOT(c).i, bad_index)
+#define FIXED_ELEMENT(type) ELEMENT_AT(type, ip->c, bad_fixed_index)
 
 #define GET(PLACE, type, T) PLACE(type); SET_##T(*place)
 #define PUT(PLACE, type, value) PLACE(type); *place = (type)(value)
@@ -41,21 +43,29 @@ WRITES(STATIC)
 WIDE_WRITES(ELEMENT)
 
 /* bastore serves arrays of booleans too. */
-WRITE(PUT_ELEMENT_8, ELEMENT, int8_t, SLOT(a).i & (CLASS_OF(array) == vm->known.primitive_arrays['Z'] ? 1 : -1))
+#define NARROWED(value) ((value) & (CLASS_OF(array) == vm->known.primitive_arrays['Z'] ? 1 : -1))
+WRITE(PUT_ELEMENT_8, ELEMENT, int8_t, NARROWED(SLOT(a).i))
+WRITE(FILL_ELEMENT_8, FIXED_ELEMENT, int8_t, NARROWED(ip->a))
+WRITE(FILL_ELEMENT_16, FIXED_ELEMENT, int16_t, ip->a)
+WRITE(FILL_ELEMENT_32, FIXED_ELEMENT, int32_t, ip->a)
 
-OP(PUT_ELEMENT_REF) {
-    ELEMENT(mj_ref);
-    mj_ref value = SLOT(a).ref;
-    if (value) {
-        const mj_class *stored = CLASS_OF(mj_object_at(vm, value));
-        if (MJ_UNLIKELY(!mj_class_is_subtype(stored, CLASS_OF(array)->component))) FAULT(mj_fault_store(t, stored));
-    }
-    mj_store_unwatched(vm, place, value);
-    NEXT();
-}
+#define PUT_CHECKED_REF(PLACE) \
+    PLACE(mj_ref); \
+    mj_ref value = SLOT(a).ref; \
+    if (value && MJ_UNLIKELY(!mj_class_is_subtype(CLASS_OF(mj_object_at(vm, value)), CLASS_OF(array)->component))) \
+        goto bad_store; \
+    mj_store_unwatched(vm, place, value)
+STEP(PUT_ELEMENT_REF, PUT_CHECKED_REF(ELEMENT))
+STEP(FILL_ELEMENT_REF, PUT_CHECKED_REF(FIXED_ELEMENT))
+
+bad_store:
+    FAULT(mj_fault_store(t, CLASS_OF(mj_object_at(vm, SLOT(a).ref))));
 
 bad_index:
     FAULT(mj_fault_index(t, SLOT(c).i, mj_object_at(vm, SLOT(b).ref)->length));
+
+bad_fixed_index:
+    FAULT(mj_fault_index(t, ip->c, mj_object_at(vm, SLOT(b).ref)->length));
 
 #define GET_LENGTH() OBJECT(array, b); SET_INT(array->length)
 STEP(ARRAY_LENGTH, GET_LENGTH())

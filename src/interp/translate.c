@@ -77,7 +77,7 @@ static void emit_body(mj_emitter *e, mj_arena *scratch)
 {
     e->shape = mj_flow_shape(scratch, e->code);
     e->has_monitors = has_monitors(e);
-    e->starts = MJ_ARENA_ARRAY(scratch, uint32_t, e->code->length);
+    MJ_VEC_RESERVE(&e->vm->pool, &e->out->starts, e->code->length);
     emit_prologue(e);
     bool falls_in = false;
     for (uint32_t pc = 0; pc < e->code->length; pc = e->bytecode.next) {

@@ -58,27 +58,45 @@ static void translate_array_load(mj_emitter *e)
         ->c = index;
 }
 
+static int element_variant(char letter)
+{
+    return write_variant(letter) - write_variant('B');
+}
+
+/* A store as array initialisers and variable arguments have them: at a constant index, of an object or of
+ * another constant. Tables written so are a third of the code that a short run meets. */
+static bool translate_initialiser(mj_emitter *e, char letter)
+{
+    mj_slot index, number;
+    if (mj_type_slots(letter) == 2 || !mj_peek_constant(e, 2, &index)) return false;
+    if (letter != 'L' && !mj_peek_constant(e, 1, &number)) return false;
+    int32_t value = letter == 'L' ? mj_peek(e, 1) : number.i;
+    e->depth -= 2;
+    mj_op op = letter == 'L' ? MJ_OP_FILL_ELEMENT_REF : MJ_OP_FILL_ELEMENT_8 + element_variant(letter);
+    mj_emit(e, op, value, mj_pop(e, 1))->c = index.i;
+    return true;
+}
+
 static void translate_array_store(mj_emitter *e)
 {
     char letter = element_letters[e->bytecode.opcode - JVM_OPC_iastore];
     allow_switch(e);
+    if (translate_initialiser(e, letter)) return;
     int32_t value = mj_pop(e, mj_type_slots(letter));
     int32_t index = mj_pop(e, 1);
-    mj_emit(e, MJ_OP_PUT_ELEMENT_8 + write_variant(letter) - write_variant('B'), value, mj_pop(e, 1))->c =
-        index;
+    mj_emit(e, MJ_OP_PUT_ELEMENT_8 + element_variant(letter), value, mj_pop(e, 1))->c = index;
 }
 
 /* Which kind of call it is will be settled when it is resolved. */
 static void translate_call(mj_emitter *e)
 {
-    mj_stack_effect effect = mj_bytecode_effect(e->code, &e->bytecode);
-    int slots = effect.pops;
+    int slots = e->shape[e->site.pc].pops;
     int32_t arguments = mj_operand_slot(e->depth - slots);
     mj_settle_from(e, e->depth - slots + 1);
     int32_t first = slots ? mj_peek(e, slots) : arguments;
     mj_emit_safepoint(e);
     e->depth -= slots;
-    int32_t result = mj_push_result(e, effect.pushes);
+    int32_t result = mj_push_result(e, e->shape[e->bytecode.next].depth - (int)e->depth);
     mj_emit_unresolved(e, MJ_OP_CALL_STATIC, result, arguments)->d = first;
 }
 
