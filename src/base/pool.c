@@ -106,6 +106,11 @@ void mj_pages_anticipate(const char *start, const char *end)
         madvise((void *)boundary, batch, MADV_POPULATE_WRITE);
 }
 
+void mj_pages_prefer_huge(const char *start, const char *end)
+{
+    if (start < end) madvise((void *)start, (size_t)(end - start), MADV_HUGEPAGE);
+}
+
 void mj_pages_release(void *start, size_t size)
 {
     madvise(start, size, MADV_DONTNEED);

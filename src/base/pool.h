@@ -46,6 +46,9 @@ char *mj_pool_copy_string(mj_pool *pool, const char *text);
  * has the host supply the pages ahead in one call, at a third of the cost of a fault for each. */
 void mj_pages_anticipate(const char *start, const char *end);
 
+/* Asks for huge pages, where the host has them. Each saves 511 faults, and most misses of the TLB. */
+void mj_pages_prefer_huge(const char *start, const char *end);
+
 /* Makes whole pages read as zeros and cost nothing. */
 void mj_pages_release(void *start, size_t size);
 

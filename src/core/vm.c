@@ -79,6 +79,7 @@ mj_vm *mj_vm_create(const mj_config *config, mj_error *error)
     mj_vm *vm = mj_range_reserve(error);
     if (!vm) return NULL;
     mj_pool_init(&vm->pool, mj_range_at(vm, MJ_RANGE_POOL), MJ_RANGE_HEAP - MJ_RANGE_POOL, pool_exhausted);
+    mj_pages_prefer_huge(vm->pool.start, vm->pool.end); /* booting alone fills three */
     vm->symbols.pool = &vm->pool;
     vm->weak.is_weak = true;
     copy_config(vm, config);

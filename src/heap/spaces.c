@@ -1,7 +1,6 @@
 #include "heap/spaces.h"
 
 #include <inttypes.h>
-#include <sys/mman.h>
 
 #include "core/upcalls.h"
 #include "heap/stress.h"
@@ -9,9 +8,8 @@
 /* The last page is left out, so that the end of every space has a reference. */
 #define RESERVED (MJ_RANGE_HEAP_TABLES - MJ_RANGE_HEAP - MJ_HUGE_PAGE)
 
-/* Huge pages speed up the walk of a large space. In a small one, clearing them costs more than they save,
- * above all under a hypervisor, which takes free ones back. */
-#define SMALL_PAGES_UP_TO (128 * MJ_MB)
+/* A short run uses little of a space, and should not pay for clearing a huge page of it. */
+#define SMALL_PAGES_UP_TO MJ_HUGE_PAGE
 
 /* As a reference or a class id, this leads to nothing that is in use. */
 enum { POISON = 0xF5 };
@@ -163,8 +161,7 @@ static bool place_spaces(mj_heap *heap, mj_error *error)
     for (size_t i = 0; i < MJ_COUNT(pages); i++) {
         *spaces[i] = (mj_space){start, start, start, start};
         uint64_t share = pages[i] * (RESERVED / MJ_HUGE_PAGE) / total * MJ_HUGE_PAGE;
-        if (share > SMALL_PAGES_UP_TO)
-            madvise(start + SMALL_PAGES_UP_TO, share - SMALL_PAGES_UP_TO, MADV_HUGEPAGE);
+        mj_pages_prefer_huge(start + SMALL_PAGES_UP_TO, start + share);
         start += share;
     }
     return true;
