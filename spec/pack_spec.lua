@@ -120,6 +120,18 @@ describe("a pack", function()
     text.contains("its manifest has no files", replay().stderr)
   end)
 
+  it("is refused when its manifest does not describe a run", function()
+    for problem, changes in pairs {
+      ["it lacks the script /b.lua"] = { script = "/b.lua" },
+      ["it lacks the folder /b"] = { cwd = "/b" },
+      ["an argument that is not text"] = { args = { "a", {} } },
+      ["a name too long for a file"] = { folders = { ("a/"):rep(1e5) } },
+    } do
+      forge({ ["files/a.lua"] = "" }, require "pl.tablex".union({ folders = { "files" } }, changes))
+      text.contains(problem, replay().stderr)
+    end
+  end)
+
   it("cannot unpack outside its scratch folder", function()
     for _, name in ipairs { "../../escaped", "files/../../../escaped", away:path "escaped" } do
       forge { [name] = "x" }

@@ -10,6 +10,7 @@ local M = {}
 M.VERSION = 1
 local MANIFEST = "moonjar-pack.json"
 local LARGEST_MANIFEST, LARGEST_FILE, LARGEST_PACK = 64 << 20, 1 << 30, 4 << 30
+local LONGEST_NAME = 4096
 
 ---@class moonjar.Manifest
 ---@field format integer
@@ -77,7 +78,11 @@ local function check(manifest)
   for name, kind in pairs(FIELDS) do
     if type(manifest[name]) ~= kind then return "its manifest has no " .. name end
   end
-  local names, total = { "files" .. manifest.script, "files" .. manifest.cwd, table.unpack(manifest.folders) }, 0
+  for _, argument in ipairs(manifest.args) do
+    if type(argument) ~= "string" then return "its manifest has an argument that is not text" end
+  end
+  local names, total = { "files" .. manifest.script, "files" .. manifest.cwd }, 0
+  table.move(manifest.folders, 1, #manifest.folders, #names + 1, names)
   for _, file in ipairs(manifest.files) do
     if type(file) ~= "table" or math.type(file.size) ~= "integer" or file.size < 0 or file.size > LARGEST_FILE then
       return "its manifest has a bad entry for a file"
@@ -85,6 +90,7 @@ local function check(manifest)
     names[#names + 1], total = file.name or false, total + file.size
   end
   for _, name in ipairs(names) do
+    if type(name) == "string" and #name > LONGEST_NAME then return "its manifest has a name too long for a file" end
     if not is_confined(name) then return ("the name %s leads out of it"):format(require "moonjar.caller".show(name)) end
   end
   return total > LARGEST_PACK and "it unpacks to more than 4 GB" or nil
@@ -110,6 +116,8 @@ function M.read(zip, root)
     if text and not problem then _, problem = core.write_file(root .. "/" .. file.name, text) end
     if problem then return nil, ("%s: %s"):format(file.name, problem) end
   end
+  if not path.isfile(root .. "/files" .. manifest.script) then return nil, "it lacks the script " .. manifest.script end
+  if not path.isdir(root .. "/files" .. manifest.cwd) then return nil, "it lacks the folder " .. manifest.cwd end
   return manifest
 end
 
