@@ -36,7 +36,10 @@ function M.folder()
   local info = find()
   local file = info and info.source:match "^@(.*)"
   local path = require "pl.path"
-  return file and (path.abspath(file):match "^(.+)/" or "/") or path.currentdir()
+  local current, problem = "/", nil
+  if not (file and path.isabs(file)) then current, problem = require "lfs".currentdir() end
+  if not current then M.raise("cannot find the current folder: %s", problem) end
+  return file and (path.abspath(file, current):match "^(.+)/" or "/") or current --[[@as string]]
 end
 
 ---A value as a message shows it.

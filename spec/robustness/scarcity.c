@@ -1,10 +1,13 @@
 /* A library to preload, which makes chosen requests for the host's memory fail, and is also a Lua module.
  * With SCARCITY="AFTER TIMES" in the environment it counts from the start of the process. */
+#define _GNU_SOURCE
+#include <dlfcn.h>
 #include <errno.h>
 #include <lauxlib.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -37,9 +40,17 @@ void *malloc(size_t size)
     return refuses() ? NULL : count(__libc_malloc(size));
 }
 
+/* The JDK's libnet aborts the process if it cannot have its table while it is being loaded. */
+static bool is_in_libnet(void *code)
+{
+    Dl_info found;
+    return times && dladdr(code, &found) && strstr(found.dli_fname, "/libnet.so");
+}
+
 void *calloc(size_t number, size_t each)
 {
-    return refuses() ? NULL : count(__libc_calloc(number, each));
+    return !is_in_libnet(__builtin_return_address(0)) && refuses() ? NULL
+                                                                   : count(__libc_calloc(number, each));
 }
 
 void free(void *block)

@@ -57,7 +57,8 @@ end
 ---@return boolean
 function M.names_shortage(message)
   message = message:lower()
-  return (message:find "memory" or message:find "malloc" or message:find "cannot allocate") ~= nil
+  return (message:find "memory" or message:find "malloc" or message:find "cannot allocate"
+    or message:find "module '.*' not found" or message:find "error loading module") ~= nil
 end
 
 ---@param name string

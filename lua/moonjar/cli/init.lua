@@ -96,9 +96,17 @@ local function is_script(word)
   return word:find "%.lua$" or word:find "/" and not word:find "%.ja[rv]a?$"
 end
 
+---Lua takes any file that it cannot open for a missing one, so this has the last word on a module.
+---@param name string
+local function blame_the_host(name)
+  local _probe <close>, problem = io.open "/dev/null"
+  if problem then error(("cannot load %s%s"):format(name, problem:match ":.*"), 0) end
+end
+
 ---@param argv string[] with the program's own name at 0
 ---@return integer exit_code
 function M.main(argv)
+  if argv[0] then table.insert(package.searchers, blame_the_host) end
   local word, args = argv[1], table.move(argv, 2, #argv, 1, {})
   if word and (word:find "^%-%-jobs" or word:find "^%-%-shard") then
     table.insert(args, 1, word)

@@ -12,9 +12,10 @@ MJ_EXPORT void *JVM_LoadLibrary(const char *name, jboolean throws)
 {
     mj_thread *t = mj_running_vm->current;
     char buffer[PATH_MAX];
+    mj_error error;
     void *handle = mj_library_load(
-        strchr(name, '/') ? mj_world_use_path(t->vm, AT_FDCWD, name, MJ_PATH_READ, buffer) : name);
-    if (!handle && throws) mj_throw(t, "java/lang/UnsatisfiedLinkError", "%s: %s", name, dlerror());
+        strchr(name, '/') ? mj_world_use_path(t->vm, AT_FDCWD, name, MJ_PATH_READ, buffer) : name, &error);
+    if (!handle && throws) mj_throw(t, "java/lang/UnsatisfiedLinkError", "%s: %s", name, error.message);
     return handle;
 }
 

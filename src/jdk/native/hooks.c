@@ -100,20 +100,21 @@ static void rebind(const struct link_map *library, Elf64_Sxword table_tag, Elf64
 }
 
 /* The loader seals whole pages, and leaves open one that the statics share. */
-static void protect(mj_extent sealed, int access)
+static bool protect(mj_extent sealed, int access)
 {
     uintptr_t start = mj_align_down((uintptr_t)sealed.start, MJ_PAGE);
-    mprotect((void *)start, mj_align_down((uintptr_t)sealed.end, MJ_PAGE) - start, access);
+    return mprotect((void *)start, mj_align_down((uintptr_t)sealed.end, MJ_PAGE) - start, access) == 0;
 }
 
-mj_extent mj_hooks_install(const struct link_map *library, mj_audience audience)
+bool mj_hooks_install(const struct link_map *library, mj_audience audience, mj_extent *statics)
 {
     segments found = {.library = library};
     dl_iterate_phdr(find_segments, &found);
-    protect(found.sealed, PROT_READ | PROT_WRITE);
+    if (!protect(found.sealed, PROT_READ | PROT_WRITE)) return false;
     rebind(library, DT_RELA, DT_RELASZ, audience);
     rebind(library, DT_JMPREL, DT_PLTRELSZ, audience);
     protect(found.sealed, PROT_READ);
     char *start = (char *)MJ_MAX((uintptr_t)found.sealed.end, (uintptr_t)found.writable.start);
-    return (mj_extent){start, start < found.writable.end ? found.writable.end : start};
+    *statics = (mj_extent){start, start < found.writable.end ? found.writable.end : start};
+    return true;
 }

@@ -31,8 +31,9 @@ typedef struct mj_extent {
     char *start, *end;
 } mj_extent;
 
-/* Rebinds the imports of a library that has just been loaded, and finds its statics. */
-mj_extent mj_hooks_install(const struct link_map *library, mj_audience audience);
+/* Rebinds the imports of a library that has just been loaded, and finds its statics. Sets errno if it fails.
+ */
+bool mj_hooks_install(const struct link_map *library, mj_audience audience, mj_extent *statics);
 
 /* Whether this OS thread is the one that runs VMs. */
 extern __thread bool mj_hosts_vms;

@@ -71,17 +71,32 @@ static bool is_core(const char *name)
     return false;
 }
 
-static void adopt(const struct link_map *map, bool was_asked_for)
+static bool adopt(const struct link_map *map, bool was_asked_for)
 {
     const char *name = name_in_jdk(map->l_name);
-    mj_extent statics = mj_hooks_install(map, is_core(name) ? MJ_FOR_CORE : MJ_FOR_OTHERS);
-    if (!was_asked_for && !name) return;
+    mj_extent statics;
+    if (!mj_hooks_install(map, is_core(name) ? MJ_FOR_CORE : MJ_FOR_OTHERS, &statics)) return false;
+    if (!was_asked_for && !name) return true;
     size_t size = statics.end - statics.start;
     library *added = malloc(sizeof *added + size);
-    if (!added) abort();
+    if (!added) return false;
     *added = (library){.next = libraries, .map = map, .statics = statics.start, .size = size};
     memcpy(added->fresh, statics.start, size);
     libraries = added;
+    return true;
+}
+
+/* Adopts a library and those after it, or else none of them. */
+static bool adopt_all(const struct link_map *first, const struct link_map *asked_for)
+{
+    const library *before = libraries;
+    while (first && adopt(first, first == asked_for)) first = first->l_next;
+    while (first && libraries != before) {
+        library *undone = libraries;
+        libraries = undone->next;
+        free(undone);
+    }
+    return !first;
 }
 
 static struct link_map *map_of(void *handle)
@@ -91,19 +106,26 @@ static struct link_map *map_of(void *handle)
     return map;
 }
 
-void *mj_library_load(const char *real_path)
+void *mj_library_load(const char *real_path, mj_error *error)
 {
     /* The loader adds to the end of its list, so what follows this is what the library brought in. */
     const struct link_map *last = map_of(dlopen(NULL, RTLD_LAZY));
     while (last->l_next) last = last->l_next;
-    void *handle = dlopen(real_path, RTLD_LAZY | RTLD_NODELETE);
-    if (!handle) return NULL;
+    void *handle = dlopen(real_path, RTLD_LAZY);
+    if (!handle) {
+        mj_fail(error, NULL, "%s", dlerror());
+        return NULL;
+    }
+    if (!adopt_all(last->l_next, map_of(handle))) {
+        mj_fail(error, NULL, "%s", strerror(errno));
+        dlclose(handle);
+        return NULL;
+    }
     mj_vm *vm = mj_running_vm;
     if (vm && !name_in_jdk(map_of(handle)->l_name)) {
         vm->world->foreign_library = map_of(handle)->l_name;
         mj_note_effect(vm, "loaded", real_path);
     }
-    for (const struct link_map *map = last->l_next; map; map = map->l_next) adopt(map, map == map_of(handle));
     return handle;
 }
 
@@ -126,8 +148,9 @@ static bool load_libjava(const char *java_home, mj_error *error)
                        jdk_folder);
     memcpy(jdk_folder, folder, sizeof jdk_folder);
     snprintf(path, sizeof path, "%s/libjava.so", folder);
-    libjava = mj_library_load(path);
-    return libjava || mj_fail(error, NULL, "cannot load the JDK's native library: %s", dlerror());
+    mj_error cause;
+    libjava = mj_library_load(path, &cause);
+    return libjava || mj_fail(error, NULL, "cannot load the JDK's native library: %s", cause.message);
 }
 
 bool mj_libraries_init(mj_vm *vm, mj_error *error)

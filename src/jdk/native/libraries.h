@@ -17,8 +17,8 @@ void mj_libraries_save(mj_vm *vm);
 
 void mj_libraries_close(mj_vm *vm);
 
-/* dlopen, for the VM that is running. On failure dlerror has the reason. */
-void *mj_library_load(const char *real_path);
+/* dlopen, for the VM that is running. */
+void *mj_library_load(const char *real_path, mj_error *error);
 
 /* Gives the running VM fresh statics for a library, as unloading and loading it again would. */
 void mj_library_reset(void *handle);

@@ -29,10 +29,13 @@ static int compare(const void *first, const void *second)
     return strcmp(first, second);
 }
 
-/* Returns whether it is new. */
+/* Returns false if it is there already, or there is no memory for it. */
 static bool add_path(void **set, const char *path)
 {
-    return !tfind(path, set, compare) && tsearch(strdup(path), set, compare);
+    char *copy = tfind(path, set, compare) ? NULL : strdup(path);
+    if (copy && tsearch(copy, set, compare)) return true;
+    free(copy);
+    return false;
 }
 
 /* Returns false, with errno set, if the two do not fit. */
