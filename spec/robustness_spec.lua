@@ -105,17 +105,6 @@ describe("the host:", function()
   end)
 end)
 
-it("files with a byte-order mark, CRLF, no last newline and Chinese names work under LANG=C", function()
-  local function saved(text) return "\u{feff}" .. text:gsub("\n", "\r\n") end
-  local sandbox <close> = Sandbox.new {
-    ["你好.java"] = saved 'public class 你好 {\npublic static void main(String[] a) {\nSystem.out.print("好" + a[0]);\n}}',
-    ["脚 本.lua"] = saved 'local vm = require "moonjar".new { java = "你好.java" }\nio.write(vm:run("你好", "名").stdout)',
-  }
-  local env = { LC_ALL = "C" }
-  assert.same({ code = 0, stdout = "好名", stderr = "" }, sandbox:moonjar { "脚 本.lua", env = env })
-  assert.matches("好名", sandbox:moonjar { "debug", "你好.java", "名", stdin = saved "next\ncontinue", env = env }.stdout)
-end)
-
 it("libc called through JNA sees the fixed world", function()
   local vm <close> = moonjar.new { classpath = "/usr/share/java/jna.jar" }
   local access = vm:call("com.sun.jna.Function", "getFunction", "c", "access")

@@ -61,7 +61,7 @@ typedef struct mj_config {
     /* A fixed world has the virtual clock, the mounts, folder and environment below, and a fixed user,
      * locale, zone and pid. A deadlock ends its run. Otherwise Java sees the process's own. */
     bool fixed_world;
-    const mj_mount *mounts;
+    const mj_mount *mounts;         /* in the real world too, but only files, and only for reading */
     const char *cwd;                /* as Java sees it */
     const char *const *environment; /* "KEY=value" */
     int64_t start_time;             /* milliseconds since 1970 at the first tick */

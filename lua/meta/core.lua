@@ -276,7 +276,7 @@ function core.keep_inputs(folder) end
 function core.remove_tree(folder) end
 
 ---@param path string
----@param mode? "r"|"w"
+---@param mode? "r"|"w"|"a"
 ---@return moonjar.Zip?
 ---@return string? err
 function core.open_zip(path, mode) end

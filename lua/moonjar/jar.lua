@@ -1,5 +1,6 @@
 -- What moonjar needs to know of a jar before Java opens it.
 local core = require "moonjar.core"
+local mend = require "moonjar.mend"
 
 local M = {}
 
@@ -18,9 +19,9 @@ end
 
 ---@param path string
 ---@return boolean
-local function starts_with_script(path)
+local function has_prefix(path)
   local file <close> = io.open(path, "rb")
-  return file ~= nil and file:read(2) == "#!"
+  return file ~= nil and file:read(2) ~= "PK"
 end
 
 ---@param path string
@@ -29,7 +30,7 @@ end
 function M.manifest(path)
   local manifest, problem = core.read_manifest(path)
   -- Java reads a jar that has a start script in front of it, and libzip does not.
-  if not manifest and starts_with_script(path) and M.has_end_record(path) then return "" end
+  if not manifest and has_prefix(path) and M.has_end_record(path) then return "" end
   if not manifest then return nil, ("the jar %s is damaged or unreadable: %s"):format(path, problem) end
   return manifest
 end
@@ -38,7 +39,7 @@ end
 ---@param manifest string
 ---@return string[]
 function M.relative_class_path(manifest)
-  local unfolded = ("\n" .. manifest .. "\n"):gsub("\r\n?", "\n"):gsub("\n ", "")
+  local unfolded = ("\n" .. mend.manifest(manifest)):gsub("\r\n?", "\n"):gsub("\n ", "")
   local main_section = unfolded:sub(1, (unfolded:find("\n\n", 1, true)))
   local _, value_start = main_section:lower():find("\nclass-path:", 1, true)
   local paths = {}

@@ -3,6 +3,7 @@
 local caller = require "moonjar.caller"
 local core = require "moonjar.core"
 local jar = require "moonjar.jar"
+local mend = require "moonjar.mend"
 local path = require "pl.path"
 local path_list = require "moonjar.launcher.path_list"
 local plans = require "moonjar.launcher.plan"
@@ -102,18 +103,11 @@ function World:mount(real)
   return self.stand_ins[real]
 end
 
----What Java sees for a folder or a file of code.
----@param entry string
+---@param entry string absolute
+---@param real string with no link in it
+---@param is_jar boolean
 ---@return string
-function World:show(entry)
-  entry = path.abspath(entry, self.folder)
-  local real = assert(core.realpath(entry) or caller.raise("%s does not exist", entry))
-  if path.isdir(real) then return self.options.real_paths and entry or self:mount(real) end
-  local is_jar = not entry:find "%.java$"
-  if is_jar then
-    local manifest, problem = jar.manifest(entry)
-    if not manifest then caller.raise("%s", problem) end
-  end
+function World:show_file(entry, real, is_jar)
   if self.options.real_paths then return entry end
   -- A link keeps its name if it stays in its folder, as Debian's do. Java follows any other to the real file.
   local folder = parent_of(real)
@@ -122,9 +116,29 @@ function World:show(entry)
   return self:mount(top) .. file:sub(top == "/" and 1 or #top + 1)
 end
 
+---What Java sees for a folder or a file of code.
+---@param entry string
+---@param is_source? boolean
+---@return string
+function World:show(entry, is_source)
+  entry = path.abspath(entry, self.folder)
+  local real = assert(core.realpath(entry) or caller.raise("%s does not exist", entry))
+  if path.isdir(real) then return self.options.real_paths and entry or self:mount(real) end
+  local is_jar, copy = not (is_source or entry:find "%.java$"), nil
+  if is_jar then
+    local manifest, problem = jar.manifest(entry)
+    copy = mend.jar(entry, manifest or caller.raise("%s", problem))
+  else
+    copy = mend.source(entry)
+  end
+  local shown = self:show_file(entry, real, is_jar)
+  if copy then self.mounts[#self.mounts + 1] = { seen = shown, real = copy } end
+  return shown
+end
+
 ---@return moonjar.View
 function World:view()
-  return { find = function(text) return self:find(text) end, show = function(entry) return self:show(entry) end }
+  return { find = function(...) return self:find(...) end, show = function(...) return self:show(...) end }
 end
 
 ---Gives the properties that Java would take from the host fixed values, unless a flag has set them.

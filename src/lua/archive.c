@@ -29,8 +29,8 @@ static int fail(lua_State *L, zip_error_t *error)
 
 static int open_zip(lua_State *L)
 {
-    static const char *const modes[] = {"r", "w", NULL};
-    static const int flags[] = {ZIP_RDONLY, ZIP_CREATE | ZIP_TRUNCATE};
+    static const char *const modes[] = {"r", "w", "a", NULL};
+    static const int flags[] = {ZIP_RDONLY, ZIP_CREATE | ZIP_TRUNCATE, 0};
     const char *path = luaL_checkstring(L, 1);
     int mode = luaL_checkoption(L, 2, "r", modes), code;
     zip_t **archive = lua_newuserdatauv(L, sizeof *archive, 0);
@@ -49,7 +49,7 @@ static int archive_add(lua_State *L)
     zip_t *archive = check_archive(L);
     const char *name = luaL_checkstring(L, 2);
     zip_source_t *source = zip_source_file(archive, luaL_checkstring(L, 3), 0, 0);
-    if (source && zip_file_add(archive, name, source, ZIP_FL_ENC_GUESS) >= 0)
+    if (source && zip_file_add(archive, name, source, ZIP_FL_ENC_GUESS | ZIP_FL_OVERWRITE) >= 0)
         return luaL_fileresult(L, true, NULL);
     zip_source_free(source);
     return fail(L, zip_get_error(archive));

@@ -133,8 +133,8 @@ static void read_world(lua_State *L, int table, mj_config *config)
 {
     config->fixed_world = get_boolean(L, table, "fixed_world");
     config->ends_at_deadlock = get_boolean(L, table, "ends_at_deadlock");
-    if (!config->fixed_world) return;
     config->mounts = get_mounts(L, table);
+    if (!config->fixed_world) return;
     config->cwd = get_string(L, table, "cwd");
     config->environment = get_strings(L, table, "environment");
     config->start_time = get_integer(L, table, "start_time", config->start_time);

@@ -9,7 +9,7 @@ local SOURCE_LAUNCHER = "jdk.compiler/com.sun.tools.javac.launcher.Main"
 ---How paths reach Java.
 ---@class moonjar.View
 ---@field find fun(text: string): string[] the real paths in a list, with wildcards expanded
----@field show fun(path: string): string what Java sees for a path
+---@field show fun(path: string, is_source?: boolean): string what Java sees for a path
 
 ---@type moonjar.View
 M.REAL = {
@@ -33,10 +33,10 @@ local function plan_program(launch, view)
   local given = launch.program
   if not given then return nil end
   local program = { mode = given.mode, name = given.name, arguments = given.arguments }
-  if given.mode == "jar" or given.mode == "source" then program.name = view.show(given.name) end
+  if given.mode == "jar" then program.name = view.show(given.name) end
   if given.mode == "module" then launch:set_property("jdk.module.main", given.name:match "^[^/]*") end
   if given.mode == "source" then
-    program.arguments = table.move(given.arguments, 1, #given.arguments, 2, { program.name })
+    program.arguments = table.move(given.arguments, 1, #given.arguments, 2, { view.show(given.name, true) })
     program.name = SOURCE_LAUNCHER
     -- The source launcher finds its options for javac among the VM's arguments.
     require "moonjar.launcher.vm_options".apply(launch, "--add-modules=ALL-DEFAULT")
@@ -119,6 +119,35 @@ function M.make(launch, jdk, view)
   return { config = config, program = program, classpath = classpath }
 end
 
+---Clean copies of the program's own source or jar, if it needs them. Looking into every jar would delay the start.
+---@param given? moonjar.Program
+---@param first string the class path's first entry
+---@return { seen: string, real: string }[]
+local function mend_program(given, first)
+  local file, copy = first, nil
+  if given and given.mode == "source" then
+    file, copy = given.name, require "moonjar.mend".source(given.name)
+  elseif given and given.mode == "jar" or first:find "%.jar$" then
+    copy = require "moonjar.mend".jar(first, core.read_manifest(first) or "")
+  end
+  return { copy and { seen = file, real = copy } }
+end
+
+---In the C locale Java's default charset is ASCII. That is kept for a program which `java` could start unharmed: one
+---with nothing else in its options, arguments, folder or source. Any other gets UTF-8, as file names always do.
+---@param config moonjar.Config
+---@param given? moonjar.Program
+local function keep_ascii(config, given)
+  for _, name in ipairs { "LC_ALL", "LC_CTYPE", "LANG" } do
+    local locale = os.getenv(name) or ""
+    if locale == "C" or locale == "POSIX" then break elseif locale ~= "" then return end
+  end
+  local source <close> = given and given.mode == "source" and io.open(given.name, "rb")
+  local text = source and source:seek() and source:read "a" or ""
+  text = table.concat(config.properties, "\n") .. (core.realpath "." or "") .. text
+  if not text:find "[\128-\255]" then table.insert(config.properties, 1, "file.encoding=ANSI_X3.4-1968") end
+end
+
 ---The plan for a program that sees the real machine, as under `java`.
 ---@param launch moonjar.Launch
 ---@param jdk moonjar.Jdk
@@ -127,6 +156,8 @@ end
 function M.real(launch, jdk)
   local plan, problem = M.make(launch, jdk, M.REAL)
   if not plan then return nil, problem end
+  plan.config.mounts = mend_program(launch.program, plan.classpath[1] or "")
+  if not launch.properties["file.encoding"] then keep_ascii(plan.config, launch.program) end
   -- With one processor the library takes paths that few programs ever meet.
   local options = plan.config.options
   options.ActiveProcessorCount = options.ActiveProcessorCount or math.max(2, core.processors())

@@ -63,6 +63,17 @@ static mj_path_use use_for(int flags)
     return writes ? MJ_PATH_WRITE : MJ_PATH_READ;
 }
 
+/* The real world has no routes, so a file with a mount over it is known by its number. */
+static const char *mounted_over(const mj_vm *vm, int folder, const char *path)
+{
+    struct stat asked, covered;
+    for (const mj_mount *mount = vm->config.mounts; mount->seen; mount++)
+        if (fstatat(folder, path, &asked, 0) == 0 && stat(mount->seen, &covered) == 0 &&
+            asked.st_dev == covered.st_dev && asked.st_ino == covered.st_ino)
+            return mount->real;
+    return path;
+}
+
 /* The mode is in a register, whether it was passed or not. */
 static int hook_openat(int folder, const char *path, int flags, mode_t mode)
 {
@@ -75,6 +86,7 @@ static int hook_openat(int folder, const char *path, int flags, mode_t mode)
         if (number >= 0) mj_descriptor_of(vm, number)->stream = stream;
         return number;
     }
+    if (!vm->config.fixed_world && use_for(flags) == MJ_PATH_READ) path = mounted_over(vm, folder, path);
     struct stat status;
     int number = open_parking(t, folder, MJ_REAL_AT(folder, path, use_for(flags)), flags, mode, &status);
     if (number < 0) return -1;

@@ -76,7 +76,9 @@ static const char *hook_nl_langinfo(nl_item item)
     mj_vm *vm = mj_hooked_vm();
     if (!vm) return nl_langinfo(item);
     if (vm->config.fixed_world && item == CODESET) return "UTF-8";
-    return nl_langinfo_l(item, environment_locale(vm->world));
+    const char *value = nl_langinfo_l(item, environment_locale(vm->world));
+    /* With the C locale's ASCII, Java could open no file that has another letter in its path. */
+    return item == CODESET && strcmp(value, "ANSI_X3.4-1968") == 0 ? "UTF-8" : value;
 }
 
 /* ---- The user ---- */
