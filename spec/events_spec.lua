@@ -123,6 +123,69 @@ describe("an event", function()
     }, seen)
   end)
 
+    it("tells of the writes of method handles, native code and bulk copies, and changes nothing", function()
+    local java = [[
+      import java.io.*;
+      import java.lang.invoke.*;
+      import java.nio.*;
+      public class Sly {
+        static long total;
+        String name;
+        static void handles(Sly sly, short[] row) throws Throwable {
+          var lookup = MethodHandles.lookup();
+          lookup.findSetter(Sly.class, "name", String.class).invokeExact(sly, "x");
+          lookup.findStaticSetter(Sly.class, "total", long.class).invokeExact(9L);
+          lookup.findVarHandle(Sly.class, "name", String.class).set(sly, "y");
+          MethodHandles.arrayElementSetter(short[].class).invokeExact(row, 1, (short) 7);
+        }
+        static void bulk(short[] row) throws Exception {
+          ByteBuffer direct = ByteBuffer.allocateDirect(8).putLong(0, 0x0001000200030004L);
+          direct.asShortBuffer().get(row);
+          direct.order(ByteOrder.LITTLE_ENDIAN).asShortBuffer().get(row);
+          var field = sun.misc.Unsafe.class.getDeclaredField("theUnsafe");
+          field.setAccessible(true);
+          ((sun.misc.Unsafe) field.get(null)).setMemory(row, 22, 2, (byte) -1);
+        }
+        public static void main(String[] args) throws Throwable {
+          short[] row = new short[4];
+          handles(new Sly(), row);
+          bulk(row);
+          try (var in = new FileInputStream("/dev/zero")) { in.read(new byte[] {4, 5, 6, 7}, 1, 2); }
+          System.out.print(java.util.Arrays.toString(row));
+        }
+      }]]
+    local vm <close>, seen = moonjar.new { java = java }, {}
+    local plain <close> = moonjar.new { java = java }
+    local function note(e)
+      seen[#seen + 1] = ("%s: %s %s>%s"):format(e.frame.method, e.field or e.index, e.old, e.new)
+    end
+    vm:start "Sly"
+    vm:on("field_write", { class = "Sly" }, note)
+    vm:on("array_write", { class = "short[]", max_size = 24 }, note)
+    vm:on("array_write", { method = "readBytes", max_size = 24 }, note)
+    vm:on("field_write", { method = "open0", field = "append" }, note)
+    assert.equal(plain:run "Sly".fingerprint, vm:run().fingerprint)
+    assert.same({
+      "handles: name nil>x", "handles: total 0>9", "set: name x>y", "setElementS: 1 0>7",
+      "copySwapMemory: 0 0>1", "copySwapMemory: 1 7>2", "copySwapMemory: 2 0>3", "copySwapMemory: 3 0>4",
+      "copyMemory: 0 1>256", "copyMemory: 1 2>512", "copyMemory: 2 3>768", "copyMemory: 3 4>1024",
+      "setMemory: 3 1024>-1", "open0: append false>false", "readBytes: 1 5>0", "readBytes: 2 6>0",
+    }, seen)
+  end)
+
+  it("lets a handler collect in the middle of a write by native code", function()
+    local vm <close>, heard = moonjar.new {}, 0
+    local stream = vm:call("java.io.FileInputStream", "new", "/dev/zero")
+    local bytes = vm:call("java.nio.ByteBuffer", "allocate", 4)
+    vm:call(bytes, "putInt", 0, 0x61626364)
+    vm:on("array_write", { method = "readBytes" }, function()
+      heard = heard + 1
+      vm:gc()
+    end)
+    vm:call(stream, "read", bytes.hb, 1, 2)
+    assert.same({ 2, 0x61000064 }, { heard, vm:call(bytes, "getInt") })
+  end)
+
   it("tells of writes by a VarHandle that was made before the hook", function()
     local vm <close>, seen = moonjar.new {}, {}
     local flag = vm:call("java.util.concurrent.atomic.AtomicReference", "new", "old")

@@ -69,6 +69,40 @@ describe("result.oom", function()
   end)
 end)
 
+describe("the machine's RAM", function()
+  local function outside_heap(vm)
+    local memory = vm:memory()
+    return memory.ram.used - memory.heap.committed
+  end
+
+  it("is charged malloc's price for a native block, and gets all of it back", function()
+    local vm <close> = open()
+    local unsafe = vm:statics "Take".unsafe
+    vm:call(unsafe, "freeMemory", vm:call(unsafe, "allocateMemory", 1))
+    local before = outside_heap(vm)
+    for size, price in pairs { [1] = 32, [24] = 32, [25] = 48, [100000] = 100016 } do
+      local address = vm:call(unsafe, "allocateMemory", size)
+      assert.equal(before + price, outside_heap(vm))
+      vm:call(unsafe, "freeMemory", address)
+      assert.equal(before, outside_heap(vm))
+    end
+  end)
+
+  it("gets back the metaspace of classes that are unloaded", function()
+    local vm <close> = open()
+    local function fill_and_empty()
+      vm:scope(function() for _ = 1, 300 do vm:call("Take", "metaspace") end end)
+      local full = outside_heap(vm)
+      vm:call(vm:statics "Take".kept, "clear")
+      vm:gc()
+      return full, outside_heap(vm)
+    end
+    local full, empty = fill_and_empty()
+    assert.is_true(full > empty + 300 * 1024)
+    assert.same({ full, empty }, { fill_and_empty() })
+  end)
+end)
+
 describe("vm:fail", function()
   for area, method in pairs {
     heap = "heap", direct = "direct", metaspace = "metaspace", native = "ram", threads = "threads", stack = "stack",
@@ -123,6 +157,26 @@ describe("vm:limit", function()
       assert.equal(2, raised)
     end)
   end
+
+    it("raised at the first shortage withdraws it, unless the request fails again", function()
+    local function shortage_after(limits, ...)
+      local vm <close> = open()
+      vm:limit { heap = "4m", metaspace = "64m" }
+      local hook
+      hook = vm:on("oom", function()
+        hook:remove()
+        vm:limit(limits)
+      end)
+      for _ = 1, 50 do pcall(vm.call, vm, "Take", ...) end
+      local result = vm:result()
+      assert.equal(result.oom == nil, result.verdict == nil)
+      return result.oom and result.oom.area
+    end
+    assert.is_nil(shortage_after({ heap = "16m" }, "heap"))
+    assert.equal("heap", shortage_after({ heap = "4m" }, "heap"))
+    assert.equal("heap", shortage_after({ metaspace = "128m" }, "heap"))
+    assert.equal("stack", shortage_after({ heap = "16m" }, "deeper"))
+  end)
 
   it("below what is in use makes the next request collect and then fail", function()
     local vm <close>, collections = open(), 0

@@ -74,6 +74,8 @@ void mj_callback_fail(mj_thread *t, const char *message);
 
 typedef enum { MJ_LIMIT_HEAP, MJ_LIMIT_METASPACE, MJ_LIMIT_DIRECT, MJ_LIMIT_RAM, MJ_LIMIT_THREADS } mj_limit;
 
+uint64_t mj_limit_now(mj_vm *vm, mj_limit limit);
+
 /* Sets a limit in a VM that has booted: bytes, or a number of threads. Raising one at MJ_EVENT_OOM makes
  * the VM try the request again. Returns false, fills `error` and changes nothing if it cannot be had. */
 bool mj_set_limit(mj_vm *vm, mj_limit limit, uint64_t value, mj_error *error);

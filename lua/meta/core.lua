@@ -39,6 +39,8 @@
 ---@field stream? "stdout"|"stderr"
 ---@field data? string
 ---@field area? moonjar.Area
+---@field can_retry? boolean
+
 ---@field message? string
 ---@field size? integer
 ---@field address? integer

@@ -129,7 +129,7 @@ function Machine:release(object) end
 ---@field remove_hook fun(self, hook: integer)
 ---@field is_bound fun(self, hook: integer): boolean
 ---@field step fun(self, kind: string, thread?: integer, jdk?: boolean)
----@field set_limit fun(self, name: string, value: integer)
+---@field set_limit fun(self, name: string, value: integer): boolean whether it was raised
 ---@field plan_failures fun(self, area: moonjar.Area, after: integer, times: integer)
 
 ---@class moonjar.Machine

@@ -64,7 +64,11 @@ bool mj_exception_is(const mj_thread *t, mj_known_class_id id)
 bool mj_report_shortage(mj_thread *t, mj_area area, uint64_t size, const char *message)
 {
     uint64_t raises = t->vm->ledger.limits_raised;
-    mj_raise(t, &(mj_event){.kind = MJ_EVENT_OOM, .area = area, .size = size, .message = message});
+    mj_raise(t, &(mj_event){.kind = MJ_EVENT_OOM,
+                            .area = area,
+                            .can_retry = area != MJ_AREA_STACK,
+                            .size = size,
+                            .message = message});
     return t->vm->ledger.limits_raised != raises;
 }
 

@@ -115,6 +115,9 @@ bool mj_observe_accepts(mj_thread *t, const mj_event *event);
  */
 uint32_t mj_observe_offset(const mj_field *field);
 
+/* Tells of the fields or elements that native code is about to overwrite with `bytes`. May collect. */
+void mj_observe_write(mj_thread *t, mj_handle object, size_t offset, const void *bytes, size_t size);
+
 /* Called before each store through the barrier while vm->stores_watched. Must not collect or yield. */
 void mj_observe_store(mj_object *holder, mj_ref value);
 

@@ -84,6 +84,7 @@ static void set_details(lua_State *L, const mj_event *event)
 {
     if (event->thread) mj_lua_set_string(L, "thread", mj_thread_name(event->thread));
     if (event->kind == MJ_EVENT_OOM) mj_lua_set_string(L, "area", mj_lua_area_names[event->area]);
+    if (event->kind == MJ_EVENT_OOM) mj_lua_set_boolean(L, "can_retry", event->can_retry);
     if (event->message) mj_lua_set_string(L, message_key(event->kind), event->message);
     if (event->size) mj_lua_set_integer(L, "size", (lua_Integer)event->size);
     if (event->address) mj_lua_set_integer(L, "address", (lua_Integer)event->address);

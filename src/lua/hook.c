@@ -81,15 +81,19 @@ static int machine_step(lua_State *L)
     return 0;
 }
 
+/* Returns whether it was raised. */
 static int machine_set_limit(lua_State *L)
 {
     static const char *const limits[] = {"heap", "metaspace", "direct", "ram", "threads", NULL};
     mj_lua_note_change(L);
     mj_error error;
-    if (mj_set_limit(mj_lua_check_vm(L, 1), luaL_checkoption(L, 2, NULL, limits),
-                     (uint64_t)luaL_checkinteger(L, 3), &error))
-        return 0;
-    mj_lua_fail(L, "%s: %s", lua_tostring(L, 2), error.message);
+    mj_vm *vm = mj_lua_check_vm(L, 1);
+    mj_limit limit = luaL_checkoption(L, 2, NULL, limits);
+    uint64_t before = mj_limit_now(vm, limit);
+    if (!mj_set_limit(vm, limit, (uint64_t)luaL_checkinteger(L, 3), &error))
+        mj_lua_fail(L, "%s: %s", limits[limit], error.message);
+    lua_pushboolean(L, mj_limit_now(vm, limit) > before);
+    return 1;
 }
 
 static int machine_plan_failures(lua_State *L)

@@ -81,7 +81,7 @@ bool mj_breakpoint_mark(const mj_filter *filter, mj_method *method, uint8_t *mar
 {
     if (!is_in_method(filter, method)) return false;
     places walk = {filter, method, NOWHERE, NOWHERE};
-    while (next_place(&walk) && marks) marks[walk.pc] |= MJ_MARK_BREAKPOINT;
+    while (next_place(&walk) && marks) marks[walk.pc] |= MJ_PROBE_BREAKPOINT;
     return walk.first != NOWHERE;
 }
 

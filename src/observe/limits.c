@@ -27,7 +27,7 @@ static void set_direct_limit(mj_vm *vm, uint64_t size)
     MJ_OPTION(vm, MaxDirectMemorySize) = (int64_t)size;
 }
 
-static uint64_t limit_now(mj_vm *vm, mj_limit limit)
+uint64_t mj_limit_now(mj_vm *vm, mj_limit limit)
 {
     switch (limit) {
     case MJ_LIMIT_HEAP: return (uint64_t)MJ_OPTION(vm, MaxHeapSize);
@@ -41,7 +41,7 @@ static uint64_t limit_now(mj_vm *vm, mj_limit limit)
 
 bool mj_set_limit(mj_vm *vm, mj_limit limit, uint64_t value, mj_error *error)
 {
-    uint64_t before = limit_now(vm, limit);
+    uint64_t before = mj_limit_now(vm, limit);
     switch (limit) {
     case MJ_LIMIT_HEAP:
         if (!mj_heap_set_limit(vm, value, error)) return false;
@@ -54,7 +54,7 @@ bool mj_set_limit(mj_vm *vm, mj_limit limit, uint64_t value, mj_error *error)
             return mj_fail(error, NULL, "a VM has at most %d threads", MJ_MOST_THREADS);
         vm->ledger.thread_limit = (uint32_t)value;
     }
-    vm->ledger.limits_raised += limit_now(vm, limit) > before;
+    vm->ledger.limits_raised += mj_limit_now(vm, limit) > before;
     return true;
 }
 
@@ -79,12 +79,12 @@ bool mj_requests_mark(mj_method *method, uint8_t *marks)
 {
     const mj_fault *faults = mj_vm_of(method)->ledger.faults;
     bool reserves = faults[MJ_AREA_DIRECT].times && mj_known_method_is(method, MJ_METHOD_Bits_reserveMemory);
-    if (reserves && marks) marks[0] |= MJ_MARK_REQUEST;
+    if (reserves && marks) marks[0] |= MJ_PROBE_REQUEST;
     if (!faults[MJ_AREA_STACK].times) return reserves;
     mj_bytecode bytecode;
     for (uint32_t pc = 0; marks && pc < method->code->length; pc = bytecode.next) {
         mj_bytecode_decode(method->code, pc, &bytecode);
-        if (is_call(&bytecode)) marks[pc] |= MJ_MARK_REQUEST;
+        if (is_call(&bytecode)) marks[pc] |= MJ_PROBE_REQUEST;
     }
     return true;
 }
@@ -98,7 +98,7 @@ static bool request_direct(mj_thread *t)
     snprintf(message, sizeof message,
              "Cannot reserve %" PRId64 " bytes of direct buffer memory (allocated: %" PRId64
              ", limit: %" PRIu64 ")",
-             size, MJ_VALUE(int64_t, reserved, AtomicLong_value), limit_now(t->vm, MJ_LIMIT_DIRECT));
+             size, MJ_VALUE(int64_t, reserved, AtomicLong_value), mj_limit_now(t->vm, MJ_LIMIT_DIRECT));
     return mj_shortage(t, MJ_AREA_DIRECT, (uint64_t)size, message);
 }
 

@@ -13,13 +13,13 @@ static const mj_event_kind probed_kinds[] = {
 uint8_t mj_mark_of(mj_event_kind kind)
 {
     switch (kind) {
-    case MJ_EVENT_BREAKPOINT: return MJ_MARK_BREAKPOINT;
-    case MJ_EVENT_ENTER: return MJ_MARK_ENTER;
-    case MJ_EVENT_EXIT: return MJ_MARK_EXIT;
-    case MJ_EVENT_INSTRUCTION: return MJ_MARK_INSTRUCTION;
+    case MJ_EVENT_BREAKPOINT: return MJ_PROBE_BREAKPOINT;
+    case MJ_EVENT_ENTER: return MJ_PROBE_ENTER;
+    case MJ_EVENT_EXIT: return MJ_PROBE_EXIT;
+    case MJ_EVENT_INSTRUCTION: return MJ_PROBE_INSTRUCTION;
     case MJ_EVENT_FIELD_READ:
-    case MJ_EVENT_FIELD_WRITE: return MJ_MARK_FIELD;
-    case MJ_EVENT_ARRAY_WRITE: return MJ_MARK_ARRAY;
+    case MJ_EVENT_FIELD_WRITE: return MJ_PROBE_FIELD;
+    case MJ_EVENT_ARRAY_WRITE: return MJ_PROBE_ARRAY;
     default: return 0;
     }
 }
@@ -73,22 +73,22 @@ static bool may_apply(const mj_hook *hook, const mj_class *cls, const mj_bytecod
 }
 
 /* Returns whether the method needs probes for this hook. `marks` may be NULL. */
-static bool mark_hook(mj_hook *hook, mj_method *method, uint8_t *marks)
+static bool mark_hook(mj_hook *hook, mj_method *method, bool is_hidden, uint8_t *marks)
 {
     const mj_filter *filter = &hook->filter;
     uint8_t mark = mj_mark_of(filter->kind);
-    if (mark == MJ_MARK_BREAKPOINT) {
+    if (mark == MJ_PROBE_BREAKPOINT) {
         bool is_here = mj_breakpoint_mark(filter, method, marks);
         hook->is_bound |= is_here;
         return is_here;
     }
-    bool is_about_method = mark != MJ_MARK_FIELD && mark != MJ_MARK_ARRAY;
-    if (!mj_filter_allows_method(filter, method) ||
-        (is_about_method && !mj_filter_allows_class(filter, method->holder)))
-        return false;
+    bool is_about_method = mark != MJ_PROBE_FIELD && mark != MJ_PROBE_ARRAY;
+    /* A hidden method's writes count as those of the caller that is shown, which could be any. */
+    if (!is_hidden && !mj_filter_allows_method(filter, method)) return false;
+    if (is_about_method && !mj_filter_allows_class(filter, method->holder)) return false;
 
     const mj_code *code = mj_method_code(method);
-    uint32_t end = mark == MJ_MARK_ENTER ? 1 : code->length;
+    uint32_t end = mark == MJ_PROBE_ENTER ? 1 : code->length;
     bool is_needed = is_about_method;
     mj_bytecode bytecode;
     for (uint32_t pc = 0; pc < end && (marks || !is_needed); pc = bytecode.next) {
@@ -100,13 +100,16 @@ static bool mark_hook(mj_hook *hook, mj_method *method, uint8_t *marks)
     return is_needed;
 }
 
-static bool mark_all(mj_method *method, uint8_t *marks)
+static bool mark_all(mj_method *method, bool is_hidden, uint8_t *marks)
 {
     mj_vm *vm = mj_vm_of(method);
-    bool is_needed = mj_requests_mark(method, marks);
-    for (size_t i = 0; i < MJ_COUNT(probed_kinds); i++)
-        MJ_VEC_EACH (hook, &vm->observer->hooks[probed_kinds[i]])
-            is_needed |= mark_hook(*hook, method, marks);
+    bool is_needed = !is_hidden && mj_requests_mark(method, marks);
+    for (size_t i = 0; i < MJ_COUNT(probed_kinds); i++) {
+        mj_event_kind kind = probed_kinds[i];
+        if (is_hidden && kind != MJ_EVENT_FIELD_WRITE && kind != MJ_EVENT_ARRAY_WRITE) continue;
+        MJ_VEC_EACH (hook, &vm->observer->hooks[kind])
+            is_needed |= mark_hook(*hook, method, is_hidden, marks);
+    }
     return is_needed;
 }
 
@@ -116,7 +119,7 @@ static void mark_restarts(const mj_code *code, uint8_t *marks)
     for (uint32_t pc = 0; pc < code->length; pc = bytecode.next) {
         mj_bytecode_decode(code, pc, &bytecode);
         for (uint32_t i = 0; i < mj_bytecode_target_count(&bytecode); i++)
-            if (mj_bytecode_target(&bytecode, pc, i) == 0) marks[pc] |= MJ_MARK_RESTART;
+            if (mj_bytecode_target(&bytecode, pc, i) == 0) marks[pc] |= MJ_PROBE_RESTART;
     }
 }
 
@@ -125,7 +128,7 @@ void mj_marks_remake(mj_method *method)
     mj_marks *marks = method->marks;
     marks->number = ++mj_vm_of(method)->observer->marks_made;
     memset(marks->at, 0, method->code->length);
-    mark_all(method, marks->at);
+    mark_all(method, marks->is_hidden, marks->at);
     mark_restarts(method->code, marks->at);
 }
 
@@ -140,16 +143,18 @@ static bool is_wanted(mj_method *method)
 {
     if (!has_bytecode(method)) return false;
     const mj_observer *observer = mj_vm_of(method)->observer;
-    bool is_needed =
-        mj_step_may_enter(&observer->step, method) || mark_all(method, NULL) || observer->escapes;
-    return is_needed && (method->marks || !mj_method_is_hidden(method));
+    if (mj_method_is_shown(method))
+        return mj_step_may_enter(&observer->step, method) || mark_all(method, false, NULL) ||
+               observer->escapes;
+    return mark_all(method, true, NULL);
 }
 
 static mj_marks *marks_of(mj_method *method)
 {
-    if (!method->marks)
-        method->marks =
-            mj_arena_alloc(&method->holder->owner->arena, sizeof(mj_marks) + mj_method_code(method)->length);
+    if (method->marks) return method->marks;
+    method->marks =
+        mj_arena_alloc(&method->holder->owner->arena, sizeof(mj_marks) + mj_method_code(method)->length);
+    method->marks->is_hidden = mj_method_is_hidden(method);
     return method->marks;
 }
 
@@ -181,7 +186,7 @@ void mj_marks_refresh(mj_vm *vm)
 
 bool mj_marks_watch(mj_method *method)
 {
-    if (method->watches || !has_bytecode(method) || mj_method_is_hidden(method)) return false;
+    if (method->watches || !has_bytecode(method) || !mj_method_is_shown(method)) return false;
     set_watched(method, true);
     return true;
 }

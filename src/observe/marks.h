@@ -9,20 +9,27 @@
 #include "observe/observer.h"
 
 enum {
-    MJ_MARK_ENTER = 1 << 0,
-    MJ_MARK_BREAKPOINT = 1 << 1,
-    MJ_MARK_INSTRUCTION = 1 << 2,
-    MJ_MARK_FIELD = 1 << 3,
-    MJ_MARK_ARRAY = 1 << 4,
-    MJ_MARK_EXIT = 1 << 5,
-    MJ_MARK_RESTART = 1 << 6, /* it may jump to pc 0, which is then not an entry */
-    MJ_MARK_REQUEST = 1 << 7, /* for direct memory or for stack, while a failure of that is planned */
+    MJ_PROBE_ENTER = 1 << 0,
+    MJ_PROBE_BREAKPOINT = 1 << 1,
+    MJ_PROBE_INSTRUCTION = 1 << 2,
+    MJ_PROBE_FIELD = 1 << 3,
+    MJ_PROBE_ARRAY = 1 << 4,
+    MJ_PROBE_EXIT = 1 << 5,
+    MJ_PROBE_RESTART = 1 << 6, /* it may jump to pc 0, which is then not an entry */
+    MJ_PROBE_REQUEST = 1 << 7, /* for direct memory or for stack, while a failure of that is planned */
 };
 
 typedef struct mj_watches {
     uint64_t number; /* counts all that were ever made or remade, so it tells these apart from any other */
+    bool is_hidden;  /* the method is, so it tells of its writes and of nothing else */
     uint8_t at[];    /* for each pc */
 } mj_marks;
+
+/* The opposite of mj_method_is_hidden, and quicker for a method that has been watched. */
+static inline bool mj_method_is_shown(const mj_method *method)
+{
+    return !(method->marks ? method->marks->is_hidden : mj_method_is_hidden(method));
+}
 
 /* 0 for a kind of event that probes do not raise. */
 uint8_t mj_mark_of(mj_event_kind kind);

@@ -84,20 +84,20 @@ static bool raise_effects(mj_thread *t, uint32_t pc)
     const mj_observer *observer = t->vm->observer;
     mj_method *method = t->frame->method;
     mj_bytecode bytecode;
-    if (!(marks_at(observer, method, pc) & ~(MJ_MARK_ENTER | MJ_MARK_BREAKPOINT | MJ_MARK_RESTART)))
+    if (!(marks_at(observer, method, pc) & ~(MJ_PROBE_ENTER | MJ_PROBE_BREAKPOINT | MJ_PROBE_RESTART)))
         return true;
     mj_bytecode_decode(method->code, pc, &bytecode);
-    if (marks_at(observer, method, pc) & MJ_MARK_INSTRUCTION)
+    if (marks_at(observer, method, pc) & MJ_PROBE_INSTRUCTION)
         raise_in_method(t, (mj_event){.kind = MJ_EVENT_INSTRUCTION,
                                       .message = mj_bytecode_name(method->code->bytes[pc])});
     uint8_t marks = marks_at(observer, method, pc);
-    if (marks & MJ_MARK_REQUEST && !mj_request_count(t, &bytecode)) return false;
+    if (marks & MJ_PROBE_REQUEST && !mj_request_count(t, &bytecode)) return false;
     bool is_call = bytecode.opcode == JVM_OPC_invokevirtual || bytecode.opcode == JVM_OPC_invokestatic;
-    if (marks & (MJ_MARK_FIELD | MJ_MARK_ARRAY) && is_call)
+    if (marks & (MJ_PROBE_FIELD | MJ_PROBE_ARRAY) && is_call)
         return mj_raise_call_writes(t, &bytecode, operands_end(t->frame));
-    if (marks & MJ_MARK_FIELD) return raise_field(t, &bytecode);
-    if (marks & MJ_MARK_ARRAY) raise_array_store(t, bytecode.opcode);
-    if (marks & MJ_MARK_EXIT)
+    if (marks & MJ_PROBE_FIELD) return raise_field(t, &bytecode);
+    if (marks & MJ_PROBE_ARRAY) raise_array_store(t, bytecode.opcode);
+    if (marks & MJ_PROBE_EXIT)
         raise_in_method(t, (mj_event){.kind = MJ_EVENT_EXIT, .value = mj_frame_result(t->frame)});
     return true;
 }
@@ -110,9 +110,9 @@ static bool raise_events(mj_thread *t, uint32_t pc)
     /* A step that the host asks for at one of these events must get past this instruction. */
     uint64_t step = observer->step.number;
     if (observer->step.kind == MJ_STEP_ENTRY) mj_step_check(t);
-    if (t->watch.is_entering && marks_at(observer, method, pc) & MJ_MARK_ENTER)
+    if (t->watch.is_entering && marks_at(observer, method, pc) & MJ_PROBE_ENTER)
         raise_in_method(t, (mj_event){.kind = MJ_EVENT_ENTER});
-    if (marks_at(observer, method, pc) & MJ_MARK_BREAKPOINT)
+    if (marks_at(observer, method, pc) & MJ_PROBE_BREAKPOINT)
         mj_raise(t, &(mj_event){.kind = MJ_EVENT_BREAKPOINT});
     if (observer->step.kind != MJ_STEP_NONE && observer->step.number == step) mj_step_check(t);
     return raise_effects(t, pc);
@@ -124,8 +124,9 @@ bool mj_observe_probe(mj_thread *t)
     mj_frame *frame = t->frame;
     uint32_t pc = (uint32_t)mj_frame_pc(frame);
     uint8_t marks = marks_at(observer, frame->method, pc);
+    if (frame->method->marks->is_hidden) return t->is_exempt || raise_effects(t, pc);
     t->watch.is_entering = pc == 0 && t->watch.restarting != frame;
-    t->watch.restarting = marks & MJ_MARK_RESTART ? frame : NULL;
+    t->watch.restarting = marks & MJ_PROBE_RESTART ? frame : NULL;
     if ((marks || observer->step.kind != MJ_STEP_NONE) && !t->is_exempt && !raise_events(t, pc)) return false;
     if (observer->escapes) mj_escapes_probe(t, pc);
     return true;
@@ -133,6 +134,7 @@ bool mj_observe_probe(mj_thread *t)
 
 void mj_observe_unwind(mj_thread *t)
 {
+    if (t->frame->method->marks->is_hidden) return;
     if (t->vm->observer->escapes) mj_escapes_leave(t, t->exception);
     if (!mj_is_watched(t->vm, MJ_EVENT_EXIT) || t->is_exempt) return;
     MJ_SCOPE(t);

@@ -60,10 +60,9 @@ mj_ref mj_thread_lock(const mj_thread *t, size_t index)
 
 /* ---- Places ---- */
 
-/* A method that has been watched is not hidden, and that is quicker to tell. */
 static bool is_shown(const mj_frame *frame)
 {
-    return frame->method && (frame->method->marks || !mj_method_is_hidden(frame->method));
+    return frame->method && mj_method_is_shown(frame->method);
 }
 
 static bool move_to(mj_place *place, mj_frame *frame, mj_frame *callee)

@@ -1,7 +1,7 @@
 /* The writes that are made by a call and not by an instruction: Unsafe's, which VarHandles, atomics and
- * reflection are built on, and those of System.arraycopy, Arrays.fill and Array.set.
+ * reflection are built on, and those of JNI, System.arraycopy, Arrays.fill and Array.set.
  *
- * The methods that do them are C, which cannot stop for the host. So, like every other write, each is told
+ * But for JNI, the methods that do them cannot stop for the host. So, like every other write, each is told
  * from the probe before it, by reading the call's arguments. A call that is about to throw writes nothing.
  * The host may collect at each event, so objects are always reached through the arguments' slots. */
 #include "classes/classes.h"
@@ -10,6 +10,7 @@
 #include "core/event.h"
 #include "interp/boxes.h"
 #include "observe/marks.h"
+#include "offheap/offheap.h"
 
 #define UNSAFE "jdk/internal/misc/Unsafe"
 #define OBJECT_AND_OFFSET "(Ljava/lang/Object;J"
@@ -86,7 +87,8 @@ static void write_element(mj_thread *t, const mj_method *callee, mj_slot *args)
 typedef struct store {
     mj_ref *object;
     size_t offset, size;
-    const mj_slot *bytes;
+    const void *bytes;
+    bool is_bulk; /* it writes all that it covers */
 } store;
 
 /* What a field or element will hold. Returns false if the store misses it, or covers it only to put back
@@ -101,7 +103,7 @@ static bool overlay(const store *put, size_t offset, char letter, mj_slot *value
     memcpy(&bytes, old, size);
     memcpy((char *)&bytes + (from - offset), (const char *)put->bytes + (from - put->offset), to - from);
     *value = letter == 'L' ? bytes : mj_primitive_read(&bytes, letter);
-    return size == put->size || memcmp(&bytes, old, size) != 0;
+    return put->is_bulk || size == put->size || memcmp(&bytes, old, size) != 0;
 }
 
 static void store_in_fields(mj_thread *t, const store *put, const mj_class *cls, bool is_static)
@@ -132,13 +134,26 @@ static void store_in_elements(mj_thread *t, const store *put, const mj_class *cl
     }
 }
 
+static void raise_store(mj_thread *t, const store *put)
+{
+    const mj_class *cls = mj_ref_class(t->vm, *put->object), *mirrored = mj_ref_mirrored(t->vm, *put->object);
+    if (mj_class_is_array(cls)) store_in_elements(t, put, cls);
+    if (mirrored) store_in_fields(t, put, mirrored, true);
+    for (; cls; cls = cls->super) store_in_fields(t, put, cls, false);
+}
+
+void mj_observe_write(mj_thread *t, mj_handle object, size_t offset, const void *bytes, size_t size)
+{
+    if (size && !t->is_exempt) raise_store(t, &(store){object, offset, size, bytes, true});
+}
+
 /* The arguments are the Unsafe, an object, an offset, the value that is expected if any, and the value. */
 static void write_unsafely(mj_thread *t, const mj_method *callee, mj_slot *args)
 {
     if (!args[1].ref) return;
     char letter = mj_type_letter(callee->descriptor->text + strlen(OBJECT_AND_OFFSET));
     const mj_slot *first = args + 4, *last = args + callee->arg_slots - mj_type_slots(letter);
-    store put = {&args[1].ref, args[2].bits, (size_t)mj_type_size(letter), last};
+    store put = {&args[1].ref, args[2].bits, (size_t)mj_type_size(letter), last, false};
     mj_slot found = {0};
     memcpy(&found, (const char *)mj_handle_get(put.object) + put.offset, put.size);
     if (first != last && memcmp(&found, first, put.size) != 0) return;
@@ -146,11 +161,40 @@ static void write_unsafely(mj_thread *t, const mj_method *callee, mj_slot *args)
         found.bits += last->bits;
         put.bytes = &found;
     }
+    raise_store(t, &put);
+}
 
-    const mj_class *cls = mj_ref_class(t->vm, *put.object), *mirrored = mj_ref_mirrored(t->vm, *put.object);
-    if (mj_class_is_array(cls)) store_in_elements(t, &put, cls);
-    if (mirrored) store_in_fields(t, &put, mirrored, true);
-    for (; cls; cls = cls->super) store_in_fields(t, &put, cls, false);
+/* Room for the bytes of a bulk write to `place`, an object and an offset. NULL unless they fit in one. */
+static char *bulk_new(mj_thread *t, const mj_slot *place, uint64_t size)
+{
+    if (!place[0].ref || !size || size > mj_object_size(mj_object_at(t->vm, place[0].ref))) return NULL;
+    return mj_pool_try_alloc(&t->vm->pool, size);
+}
+
+static void bulk_write(mj_thread *t, mj_slot *place, const char *bytes, uint64_t size)
+{
+    mj_observe_write(t, &place[0].ref, place[1].bits, bytes, size);
+    mj_pool_free(&t->vm->pool, bytes, size);
+}
+
+/* The arguments are the Unsafe, a place, a size and a byte. */
+static void write_set_memory(mj_thread *t, const mj_method *callee, mj_slot *args)
+{
+    uint64_t size = args[4].bits;
+    char *bytes = bulk_new(t, args + 1, size);
+    if (bytes) bulk_write(t, args + 1, memset(bytes, args[6].i, size), size);
+}
+
+/* The arguments are the Unsafe, two places and a size, and perhaps the width of units to reverse. */
+static void write_copy_memory(mj_thread *t, const mj_method *callee, mj_slot *args)
+{
+    uint64_t size = args[7].bits, unit = callee->arg_slots > 9 ? args[9].bits : 1;
+    if (!args[1].ref && !mj_offheap_allows(t->vm, args[2].bits, size)) return;
+    char *bytes = bulk_new(t, args + 4, size);
+    if (!bytes) return;
+    const char *source = (const char *)((uintptr_t)mj_decode(t->vm, args[1].ref) + args[2].bits);
+    for (uint64_t i = 0; i < size; i++) bytes[i] = source[i ^ (unit - 1)];
+    bulk_write(t, args + 4, bytes, size);
 }
 
 /* ---- Calls ---- */
@@ -163,6 +207,9 @@ static const struct {
     {UNSAFE, "compareAnd", OBJECT_AND_OFFSET, write_unsafely},
     {UNSAFE, "weakCompareAnd", OBJECT_AND_OFFSET, write_unsafely},
     {UNSAFE, "getAndAdd", OBJECT_AND_OFFSET, write_unsafely},
+    {UNSAFE, "setMemory0", "(", write_set_memory},
+    {UNSAFE, "copyMemory0", "(", write_copy_memory},
+    {UNSAFE, "copySwapMemory0", "(", write_copy_memory},
     {"java/lang/System", "arraycopy", "(", write_copy},
     {"java/util/Arrays", "fill", "(", write_fill},
     {"java/lang/reflect/Array", "set", "(", write_element},

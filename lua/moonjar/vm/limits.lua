@@ -3,6 +3,8 @@ local caller = require "moonjar.caller"
 local core = require "moonjar.core"
 local Errand = require "moonjar.vm.errand"
 local fields = require "moonjar.fields"
+local shortage = require "moonjar.vm.shortage"
+
 
 local COLLECTIONS = { full = true, minor = true, soft = true }
 
@@ -30,7 +32,7 @@ end
 ---@field threads? integer alive at once, the JDK's own included
 
 ---Sets new limits. Below what is in use, the next request collects and then fails. One that is raised at an `oom` event
----makes the VM try the request again.
+---makes the VM try the request again, and the shortage counts only if that fails too.
 ---@param limits moonjar.Limits
 function Vm:limit(limits)
   local size = fields.size
@@ -39,7 +41,7 @@ function Vm:limit(limits)
   self:boot()
   self.limits_set = (self.limits_set or 0) + 1
   for _, name in ipairs(LIMITS) do
-    if given[name] then self:open_machine():set_limit(name, given[name]) end
+    if given[name] and self:open_machine():set_limit(name, given[name]) then shortage.withdraw(self) end
   end
 end
 

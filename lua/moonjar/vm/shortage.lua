@@ -33,8 +33,20 @@ local function overhear(vm, overrides)
   vm:listen("thread_end", finish)
 end
 
----@type moonjar.VmPart
+---@type table<moonjar.Shortage, moonjar.Event>
+local raised_at = setmetatable({}, { __mode = "k" })
+
+---@class moonjar.ShortagePart : moonjar.VmPart
 local part = {}
+
+---Forgets the first shortage and its verdict, if the VM stands at it and will try the request again. Should that fail,
+---there will be another.
+---@param vm moonjar.Vm in which a limit has just been raised
+function part.withdraw(vm)
+    local event = vm.shortage and raised_at[vm.shortage]
+  if event and event == vm.event and event.can_retry then vm.shortage, vm.verdict = nil, nil end
+end
+
 
 function part.attach(vm)
   local function record(event)
@@ -43,6 +55,8 @@ function part.attach(vm)
       area = event.area, message = event.message, size = event.size, thread = event.thread,
       stack = vm:open_machine():stack(event.thread_id), memory = vm:memory(),
     }
+    raised_at[vm.shortage] = event
+
   end
   vm:listen("oom", record)
   vm:listen("uncaught", function(event)

@@ -72,10 +72,10 @@ static void throw_store_mismatch(mj_thread *t, const mj_class *array, const mj_c
 void mj_jni_SetObjectArrayElement(JNIEnv *env, jobjectArray reference, jsize index, jobject element)
 {
     MJ_ENTER_VM(env);
-    mj_object *array = mj_jni_object(reference), *value = mj_jni_object(element);
+    const mj_object *array = mj_jni_object(reference), *value = mj_jni_object(element);
     if (!check_index(t, array, index)) return;
     if (!value || mj_is_instance(value, mj_class_of(array)->component))
-        mj_array_store(array, index, value);
+        mj_jni_store(env, reference, MJ_ARRAY_BASE + (size_t)index * sizeof(mj_ref), element);
     else
         throw_store_mismatch(t, mj_class_of(array), mj_class_of(value), index);
 }
@@ -101,10 +101,15 @@ static void *get_elements(JNIEnv *env, jarray reference, jboolean *is_copy)
     return copy ? memcpy(copy, MJ_ELEMENTS(char, array), content_size(array)) : NULL;
 }
 
+static void write_elements(JNIEnv *env, jarray reference, size_t from, const void *bytes, size_t size)
+{
+    mj_jni_announce_write(env, reference, MJ_ARRAY_BASE + from, bytes, size);
+    memcpy(MJ_ELEMENTS(char, mj_jni_object(reference)) + from, bytes, size);
+}
+
 static void release_elements(JNIEnv *env, jarray reference, const void *copy, jint mode)
 {
-    mj_object *array = mj_jni_object(reference);
-    if (mode != JNI_ABORT) memcpy(MJ_ELEMENTS(char, array), copy, content_size(array));
+    if (mode != JNI_ABORT) write_elements(env, reference, 0, copy, content_size(mj_jni_object(reference)));
     if (mode != JNI_COMMIT) mj_jni_copy_free(mj_thread_of_env(env), copy);
 }
 
@@ -124,29 +129,29 @@ static void *find_region(JNIEnv *env, jarray reference, jsize start, jsize count
     return NULL;
 }
 
-#define DEFINE_ARRAY(Type, type, letter, member)                                                          \
-    jarray mj_jni_New##Type##Array(JNIEnv *env, jsize length)                                             \
-    {                                                                                                     \
-        return new_array(env, letter, length);                                                            \
-    }                                                                                                     \
-    type *mj_jni_Get##Type##ArrayElements(JNIEnv *env, jarray array, jboolean *is_copy)                   \
-    {                                                                                                     \
-        return get_elements(env, array, is_copy);                                                         \
-    }                                                                                                     \
-    void mj_jni_Release##Type##ArrayElements(JNIEnv *env, jarray array, type *copy, jint mode)            \
-    {                                                                                                     \
-        release_elements(env, array, copy, mode);                                                         \
-    }                                                                                                     \
-    void mj_jni_Get##Type##ArrayRegion(JNIEnv *env, jarray array, jsize start, jsize count, type *buffer) \
-    {                                                                                                     \
-        const void *region = find_region(env, array, start, count);                                       \
-        if (region) memcpy(buffer, region, (size_t)count * sizeof(type));                                 \
-    }                                                                                                     \
-    void mj_jni_Set##Type##ArrayRegion(JNIEnv *env, jarray array, jsize start, jsize count,               \
-                                       const type *buffer)                                                \
-    {                                                                                                     \
-        void *region = find_region(env, array, start, count);                                             \
-        if (region) memcpy(region, buffer, (size_t)count * sizeof(type));                                 \
+#define DEFINE_ARRAY(Type, type, letter, member)                                                            \
+    jarray mj_jni_New##Type##Array(JNIEnv *env, jsize length)                                               \
+    {                                                                                                       \
+        return new_array(env, letter, length);                                                              \
+    }                                                                                                       \
+    type *mj_jni_Get##Type##ArrayElements(JNIEnv *env, jarray array, jboolean *is_copy)                     \
+    {                                                                                                       \
+        return get_elements(env, array, is_copy);                                                           \
+    }                                                                                                       \
+    void mj_jni_Release##Type##ArrayElements(JNIEnv *env, jarray array, type *copy, jint mode)              \
+    {                                                                                                       \
+        release_elements(env, array, copy, mode);                                                           \
+    }                                                                                                       \
+    void mj_jni_Get##Type##ArrayRegion(JNIEnv *env, jarray array, jsize start, jsize count, type *buffer)   \
+    {                                                                                                       \
+        const void *region = find_region(env, array, start, count);                                         \
+        if (region) memcpy(buffer, region, (size_t)count * sizeof(type));                                   \
+    }                                                                                                       \
+    void mj_jni_Set##Type##ArrayRegion(JNIEnv *env, jarray array, jsize start, jsize count,                 \
+                                       const type *buffer)                                                  \
+    {                                                                                                       \
+        if (find_region(env, array, start, count))                                                          \
+            write_elements(env, array, (size_t)start * sizeof(type), buffer, (size_t)count * sizeof(type)); \
     }
 
 MJ_JNI_PRIMITIVES(DEFINE_ARRAY)

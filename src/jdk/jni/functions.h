@@ -84,4 +84,9 @@ void mj_jni_set_function(mj_method *method, void *function);
 void *mj_jni_copy_new(mj_thread *t, size_t size, jboolean *is_copy);
 void mj_jni_copy_free(mj_thread *t, const void *copy);
 
+/* The first tells watchpoints of a write that is about to be made, and may collect. The second does that, and
+ * then stores a reference. */
+void mj_jni_announce_write(JNIEnv *env, jobject holder, size_t offset, const void *bytes, size_t size);
+void mj_jni_store(JNIEnv *env, jobject holder, size_t offset, jobject value);
+
 #endif

@@ -1,5 +1,6 @@
 /* JNI's functions on instances: making them, their fields and monitors, and direct buffers. */
 #include "classes/classes.h"
+#include "core/event.h"
 #include "heap/heap.h"
 #include "jdk/jni/functions.h"
 #include "threads/threads.h"
@@ -44,6 +45,21 @@ static jobject statics_of(jfieldID field)
     return (jobject)((mj_field *)field)->holder->mirror;
 }
 
+void mj_jni_announce_write(JNIEnv *env, jobject holder, size_t offset, const void *bytes, size_t size)
+{
+    const mj_vm *vm = mj_thread_of_env(env)->vm;
+    if (!mj_is_watched(vm, MJ_EVENT_FIELD_WRITE) && !mj_is_watched(vm, MJ_EVENT_ARRAY_WRITE)) return;
+    MJ_ENTER_VM(env);
+    mj_observe_write(t, (mj_handle)holder, offset, bytes, size);
+}
+
+void mj_jni_store(JNIEnv *env, jobject holder, size_t offset, jobject value)
+{
+    static const mj_ref null = 0;
+    mj_jni_announce_write(env, holder, offset, value ? (const void *)value : &null, sizeof null);
+    mj_store(mj_jni_object(holder), offset, mj_jni_object(value));
+}
+
 jobject mj_jni_GetObjectField(JNIEnv *env, jobject holder, jfieldID field)
 {
     return mj_jni_local(mj_thread_of_env(env), mj_load(mj_jni_object(holder), offset_of(field)));
@@ -51,7 +67,7 @@ jobject mj_jni_GetObjectField(JNIEnv *env, jobject holder, jfieldID field)
 
 void mj_jni_SetObjectField(JNIEnv *env, jobject holder, jfieldID field, jobject value)
 {
-    mj_store(mj_jni_object(holder), offset_of(field), mj_jni_object(value));
+    mj_jni_store(env, holder, offset_of(field), value);
 }
 
 #define DEFINE_STATIC_FIELD(Type, type)                                                        \
@@ -72,6 +88,7 @@ void mj_jni_SetObjectField(JNIEnv *env, jobject holder, jfieldID field, jobject 
     void mj_jni_Set##Type##Field(JNIEnv *env, jobject holder, jfieldID field, type value) \
     {                                                                                     \
         if (letter == 'Z') value = (type)((int)value & 1);                                \
+        mj_jni_announce_write(env, holder, offset_of(field), &value, sizeof value);       \
         MJ_AT(type, mj_jni_object(holder), offset_of(field)) = value;                     \
     }                                                                                     \
     DEFINE_STATIC_FIELD(Type, type)
