@@ -249,11 +249,6 @@ function core.make_private_folder(path) end
 ---@return string? err with the path
 function core.write_file(path, text) end
 
----@param jar string
----@return string? text empty if it has no manifest
----@return string? err why it is not a sound zip file
-function core.read_manifest(jar) end
-
 ---@param body fun(problem?: string): string runs in the child and gives its reply; it must not run Java after a problem
 ---@param temporary string the folder in which its private files go
 ---@param interactive? boolean whether it keeps standard input and Ctrl-C

@@ -3,7 +3,7 @@
 -- 1. Only its owner can enter it, since what it holds is run as code.
 -- 2. An entry appears and disappears by one rename, so processes that share the cache never see half of one.
 -- 3. Past its bounds the least recently used entries go, but none that was used in the last hour: a VM may still
---    be reading it.
+--    be reading it. So does what a killed process left, which has a dot in its name.
 local core = require "moonjar.core"
 local dir = require "pl.dir"
 local lfs = require "lfs"
@@ -63,9 +63,8 @@ local function trim(root)
   local bytes = 0
   for count, entry in ipairs(entries) do
     bytes = bytes + weigh(entry.path)
-    if (count > M.MOST_ENTRIES or bytes > M.MOST_BYTES) and entry.used < os.time() - GRACE_SECONDS then
-      remove(entry.path)
-    end
+    local is_unwanted = count > M.MOST_ENTRIES or bytes > M.MOST_BYTES or entry.path:find "%.[^/]*$"
+    if is_unwanted and entry.used < os.time() - GRACE_SECONDS then remove(entry.path) end
   end
 end
 

@@ -3,6 +3,7 @@
 local cache = require "moonjar.cache"
 local core = require "moonjar.core"
 local dir = require "pl.dir"
+local jar = require "moonjar.jar"
 local lfs = require "lfs"
 local List = require "pl.List"
 local path = require "pl.path"
@@ -24,27 +25,51 @@ local QUICK_START = { "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-J-XX:
 
 local SMALL_FILE, RECENT_SECONDS = 64 * 1024, 2
 
----Adds what tells this version of a jar, or of a tree of classes, from any other. A large file is known by its
----status, unless it changed so lately that it could change again within the same second.
+---What tells this version of a file from any other. A large one is known by its status, unless it changed so lately
+---that it could change again within the same second.
+---@param file string
+---@param status table
+---@return string
+local function version_of(file, status)
+  if status.size <= SMALL_FILE or status.change >= os.time() - RECENT_SECONDS then
+    return utils.readfile(file, true) or ""
+  end
+  return ("%d %d %d %d"):format(status.ino, status.size, status.modification, status.change)
+end
+
+---Adds the versions of all that javac can reach from a jar or a tree of classes.
 ---@param inputs string[]
 ---@param file string
 ---@param depth integer
-local function add_version(inputs, file, depth)
-  local status = lfs.attributes(file)
-  if status and status.mode == "file" then
-    local by_content = status.size <= SMALL_FILE or status.change >= os.time() - RECENT_SECONDS
-    inputs[#inputs + 1] = by_content and (utils.readfile(file, true) or "")
-      or ("%d %d %d %d"):format(status.ino, status.size, status.modification, status.change)
-  elseif status and status.mode == "directory" and (depth == 0 or not path.islink(file)) then
+---@param seen table<string, boolean> since links and jars may lead in circles
+local function add_version(inputs, file, depth, seen)
+  local status = lfs.attributes(file) or {}
+  local identity = ("%s %s"):format(status.dev, status.ino)
+  if seen[identity] then return end
+  seen[identity] = true
+  if status.mode == "file" then
+    inputs[#inputs + 1] = version_of(file, status)
+    for _, named in ipairs(depth == 0 and jar.class_path(file) or {}) do
+      add_version(inputs, path.abspath(named, path.dirname(file)), 0, seen)
+    end
+  elseif status.mode == "directory" then
     for _, name in ipairs(List(path_list.names_in(file)):sort()) do
       local code = name:find "%.class$" or depth == 0 and name:find "%.jar$"
       if code then inputs[#inputs + 1] = name end
       -- A folder whose name has a dot cannot be a package, and only a module's can be at the top.
       if code or name:find(depth == 0 and "^[^.]" or "^[^.]+$") and path.isdir(file .. "/" .. name) then
-        add_version(inputs, file .. "/" .. name, depth + 1)
+        add_version(inputs, file .. "/" .. name, depth + 1, seen)
       end
     end
   end
+end
+
+---Two builds of a JDK may have one version.
+---@param jdk moonjar.Jdk
+---@return string
+local function describe_jdk(jdk)
+  local image = jdk.home .. "/lib/modules"
+  return (utils.readfile(jdk.home .. "/release") or "") .. version_of(image, lfs.attributes(image))
 end
 
 ---@param folder string
@@ -104,9 +129,9 @@ end
 ---@return string? entry a folder that has `classes` and `sources`
 ---@return string? err
 function M.compile(compilation)
-  local release, module_path = compilation.jdk.release, compilation.module_path or {}
+  local module_path = compilation.module_path or {}
   local options = List(OPTIONS):clone():extend(compilation.options or {})
-  local inputs, sources = List { release.JAVA_RUNTIME_VERSION or release.JAVA_VERSION, options:concat "\0" }, {}
+  local inputs, sources = List { describe_jdk(compilation.jdk), options:concat "\0" }, {}
   for i, java in ipairs(compilation.java) do
     local each, problem = source.read(java, compilation.folder)
     if not each then return nil, problem end
@@ -115,7 +140,8 @@ function M.compile(compilation)
   end
   for _, entries in ipairs { compilation.classpath, module_path } do
     inputs:append(tostring(#entries))
-    for _, entry in ipairs(entries) do add_version(inputs, entry, 0) end
+    local seen = {}
+    for _, entry in ipairs(entries) do add_version(inputs, entry, 0, seen) end
   end
   options:extend { "-sourcepath", "sources", "-cp", List { "classes" }:extend(compilation.classpath):concat ":" }
   if #module_path > 0 then options:extend { "--module-path", table.concat(module_path, ":") } end

@@ -5,6 +5,7 @@ local mend = require "moonjar.mend"
 local M = {}
 
 local END_RECORD, END_RECORD_SIZE, LONGEST_COMMENT = "PK\5\6", 22, 65535
+local MANIFEST, LARGEST_MANIFEST = "META-INF/MANIFEST.MF", 16 << 20
 
 ---A quick test of a file: whether it ends as a zip file does.
 ---@param path string
@@ -24,28 +25,41 @@ local function has_prefix(path)
   return file ~= nil and file:read(2) ~= "PK"
 end
 
+---@param archive moonjar.Zip
+---@return string? manifest empty if it has none
+---@return string? err
+local function read_manifest(archive)
+  local manifest = archive:read(MANIFEST, LARGEST_MANIFEST)
+  if manifest then return manifest end
+  for _, name in ipairs(archive:names()) do
+    if name:upper() == MANIFEST then return archive:read(name, LARGEST_MANIFEST) end
+  end
+  return ""
+end
+
 ---@param path string
 ---@return string? manifest
 ---@return string? err that names the jar and its damage
 function M.manifest(path)
-  local manifest, problem = core.read_manifest(path)
+  local archive <close>, problem = core.open_zip(path)
   -- Java reads a jar that has a start script in front of it, and libzip does not.
-  if not manifest and has_prefix(path) and M.has_end_record(path) then return "" end
-  if not manifest then return nil, ("the jar %s is damaged or unreadable: %s"):format(path, problem) end
-  return manifest
+  if not archive and has_prefix(path) and M.has_end_record(path) then return "" end
+  if not archive then return nil, ("the jar %s is damaged or unreadable: %s"):format(path, problem) end
+  local manifest, unread = read_manifest(archive)
+  return manifest, unread and ("the jar %s is damaged or unreadable: its manifest: %s"):format(path, unread)
 end
 
----The relative paths in a manifest's Class-Path.
----@param manifest string
----@return string[]
-function M.relative_class_path(manifest)
-  local unfolded = ("\n" .. mend.manifest(manifest)):gsub("\r\n?", "\n"):gsub("\n ", "")
+---The paths in a jar's Class-Path. A relative one starts at the jar's folder.
+---@param path string
+---@return string[] paths none if it is not a jar
+function M.class_path(path)
+  local unfolded = ("\n" .. mend.manifest(M.manifest(path) or "")):gsub("\r\n?", "\n"):gsub("\n ", "")
   local main_section = unfolded:sub(1, (unfolded:find("\n\n", 1, true)))
   local _, value_start = main_section:lower():find("\nclass-path:", 1, true)
   local paths = {}
   for url in (value_start and main_section:match("^[^\n]*", value_start + 1) or ""):gmatch "%S+" do
     url = url:gsub("^file:", "")
-    if not url:find "^/" and not url:find "^%a[%w+.-]*:" then
+    if not url:find "^%a[%w+.-]*:" then
       -- In a path, unlike a query, a plus sign stands for itself.
       paths[#paths + 1] = require "pl.url".unquote((url:gsub("%+", "%%2B")))
     end

@@ -81,9 +81,9 @@ end
 ---@return string
 local function find_top(file, seen, top)
   seen[file] = true
-  for _, relative in ipairs(jar.relative_class_path(path.isfile(file) and jar.manifest(file) or "")) do
+  for _, named in ipairs(path.isfile(file) and jar.class_path(file) or {}) do
     local at = parent_of(file)
-    for step in relative:gmatch "[^/]+" do
+    for step in (path.isabs(named) and "" or named):gmatch "[^/]+" do
       if step == ".." then at = parent_of(at) elseif step ~= "." then at = path.join(at, step) end
       if #at < #top and top:sub(1, #at) == at and step == ".." then top = at end
     end

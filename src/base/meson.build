@@ -1,1 +1,1 @@
-vm_sources += files('arena.c', 'error.c', 'lazy_zip.c', 'pool.c', 'random.c', 'symbol.c', 'table.c', 'text.c')
+vm_sources += files('arena.c', 'error.c', 'files.c', 'lazy_zip.c', 'pool.c', 'random.c', 'symbol.c', 'table.c', 'text.c')

@@ -1,4 +1,4 @@
-/* The few calls into libc, xxHash, libunistring and libzip that Lua's own libraries lack. */
+/* The few calls into libc, xxHash and libunistring that Lua's own libraries lack. */
 #include <errno.h>
 #include <limits.h>
 #include <sched.h>
@@ -7,14 +7,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 #include <uniwidth.h>
-#include <zip.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include "lua/binding.h"
-
-enum { LARGEST_MANIFEST = 16 << 20 };
+#include "moonjar/files.h"
 
 static int host_realpath(lua_State *L)
 {
@@ -71,97 +69,20 @@ static int host_make_private_folder(lua_State *L)
         return luaL_fileresult(L, false, path);
     errno = S_ISDIR(status.st_mode) ? EACCES : ENOTDIR;
     bool ours = S_ISDIR(status.st_mode) && status.st_uid == geteuid();
-    return luaL_fileresult(L, ours && (!(status.st_mode & 077) || chmod(path, S_IRWXU) == 0), path);
+    bool is_private = ours && (!(status.st_mode & 077) || chmod(path, S_IRWXU) == 0);
+    return luaL_fileresult(L, is_private && access(path, W_OK) == 0, path);
 }
 
-/* A full disk may show only on closing. */
-static bool write_all(FILE *file, const char *text, size_t length)
+static void write_text(FILE *file, void *L)
 {
-    if (!file) return false;
-    bool is_written = fwrite(text, 1, length, file) == length;
-    return fclose(file) == 0 && is_written;
+    fwrite(lua_tostring(L, 2), 1, lua_rawlen(L, 2), file);
 }
 
 static int host_write_file(lua_State *L)
 {
-    size_t length;
-    const char *name = luaL_checkstring(L, 1), *text = luaL_checklstring(L, 2, &length);
-    struct stat old;
-    bool exists = stat(name, &old) == 0;
-    /* A device or a pipe cannot be replaced, and a file that is read-only must not be. */
-    if (exists && (!S_ISREG(old.st_mode) || access(name, W_OK) != 0))
-        return luaL_fileresult(L, write_all(fopen(name, "we"), text, length), name);
-
-    char real[PATH_MAX];
-    const char *path = realpath(name, real) ? real : name;
-    const char *draft = lua_pushfstring(L, "%s.%d~", path, (int)getpid());
-    FILE *file = fopen(draft, "wxe");
-    if (file && exists) fchmod(fileno(file), old.st_mode);
-    bool is_written = write_all(file, text, length) && rename(draft, path) == 0;
-    int error = errno;
-    if (file && !is_written) unlink(draft);
-    errno = error;
-    return luaL_fileresult(L, is_written, name);
-}
-
-static int discard_archive(lua_State *L)
-{
-    zip_t **archive = lua_touserdata(L, 1);
-    if (*archive) zip_discard(*archive);
-    return 0;
-}
-
-/* Pushes a slot for an archive, which is closed when the calling function ends. */
-static zip_t **push_archive_slot(lua_State *L)
-{
-    zip_t **archive = lua_newuserdatauv(L, sizeof *archive, 0);
-    *archive = NULL;
-    luaL_newmetatable(L, "moonjar.archive");
-    lua_pushcfunction(L, discard_archive);
-    lua_setfield(L, -2, "__close");
-    lua_setmetatable(L, -2);
-    lua_toclose(L, -1);
-    return archive;
-}
-
-static int fail(lua_State *L, const char *message)
-{
-    luaL_pushfail(L);
-    lua_pushstring(L, message);
-    return 2;
-}
-
-static int fail_to_open(lua_State *L, int code)
-{
-    zip_error_t error;
-    char message[256];
-    zip_error_init_with_code(&error, code);
-    snprintf(message, sizeof message, "%s", zip_error_strerror(&error));
-    zip_error_fini(&error);
-    return fail(L, message);
-}
-
-static int host_read_manifest(lua_State *L)
-{
-    const char *path = luaL_checkstring(L, 1);
-    zip_t **archive = push_archive_slot(L);
-    int code;
-    *archive = zip_open(path, ZIP_RDONLY, &code);
-    if (!*archive) return fail_to_open(L, code);
-    zip_stat_t entry;
-    if (zip_stat(*archive, "META-INF/MANIFEST.MF", ZIP_FL_NOCASE, &entry) != 0) {
-        lua_pushliteral(L, "");
-        return 1;
-    }
-    if (entry.size > LARGEST_MANIFEST) return fail(L, "its manifest is larger than 16 MB");
-    char *text = lua_newuserdatauv(L, entry.size, 0);
-    zip_file_t *file = zip_fopen_index(*archive, entry.index, 0);
-    if (!file) return fail(L, zip_strerror(*archive));
-    zip_int64_t size = zip_fread(file, text, entry.size);
-    zip_fclose(file);
-    if (size != (zip_int64_t)entry.size) return fail(L, "its manifest cannot be unpacked");
-    lua_pushlstring(L, text, entry.size);
-    return 1;
+    const char *name = luaL_checkstring(L, 1);
+    luaL_checkstring(L, 2);
+    return luaL_fileresult(L, mj_file_replace(name, DEFFILEMODE, write_text, L), name);
 }
 
 void mj_lua_open_host(lua_State *L)
@@ -174,7 +95,6 @@ void mj_lua_open_host(lua_State *L)
         {"make_temporary_folder", host_make_temporary_folder},
         {"make_private_folder", host_make_private_folder},
         {"write_file", host_write_file},
-        {"read_manifest", host_read_manifest},
         {NULL, NULL},
     };
     luaL_setfuncs(L, functions, 0);

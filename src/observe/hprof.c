@@ -4,15 +4,13 @@
  *
  * An object's identifier is its offset in the VM's range, and a class's is that of its mirror. */
 #include <errno.h>
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
 #include "classfile/descriptor.h"
 #include "core/upcalls.h"
 #include "heap/walk.h"
 #include "interp/frames.h"
+#include "moonjar/files.h"
 #include "moonjar/memory.h"
 #include "moonjar/placement.h"
 #include "threads/monitor.h"
@@ -391,9 +389,11 @@ static void put_object(mj_object *object, void *context)
 
 /* ---- The file ---- */
 
-static void put_dump(writer *w)
+static void put_dump(FILE *file, void *context)
 {
     static const char magic[] = "JAVA PROFILE 1.0.2";
+    writer *w = context;
+    w->file = file;
     mj_vm *vm = w->vm;
     put_bytes(w, magic, sizeof magic);
     put(w, 4, ID_SIZE);
@@ -413,28 +413,14 @@ static void put_dump(writer *w)
     mj_table_free(&vm->pool, &w->names);
 }
 
-/* The file is written under another name, and gets its own only when it is whole. Like HotSpot's, it is
- * for its owner alone, since a heap holds secrets. Returns 0 or an errno. */
-static int write_file(writer *w, const char *path)
-{
-    char draft[PATH_MAX];
-    if (snprintf(draft, sizeof draft, "%s.XXXXXX", path) >= PATH_MAX) return ENAMETOOLONG;
-    int descriptor = mkstemp(draft);
-    if (descriptor < 0) return errno;
-    w->file = fdopen(descriptor, "w");
-    if (w->file) put_dump(w);
-    int failure = w->file && !ferror(w->file) ? 0 : errno ? errno : EIO;
-    if ((w->file ? fclose(w->file) : close(descriptor)) != 0 && !failure) failure = errno;
-    if (!failure && rename(draft, path) != 0) failure = errno;
-    if (failure) unlink(draft);
-    return failure;
-}
-
+/* Like HotSpot's, the file is for its owner alone, since a heap holds secrets. */
 static bool dump(writer *w, const char *path, uint64_t *size, mj_error *error)
 {
-    int failure = write_file(w, path);
+    struct stat status; /* a segment's length is filled in afterwards */
+    if (stat(path, &status) == 0 && S_ISFIFO(status.st_mode)) return mj_fail(error, NULL, "it is a pipe");
+    bool is_written = mj_file_replace(path, S_IRUSR | S_IWUSR, put_dump, w);
     *size = w->size;
-    return !failure || mj_fail(error, NULL, "%s", strerror(failure));
+    return is_written || mj_fail(error, NULL, "%s", strerror(errno));
 }
 
 bool mj_observe_dump(mj_vm *vm, const char *path, uint64_t *size, mj_error *error)

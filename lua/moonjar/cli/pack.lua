@@ -22,6 +22,7 @@ function M.main(args, command)
   local chosen = parser:parse(args)
   local zip = chosen.output or path.splitext(path.basename(chosen.script)) .. ".zip"
   local script, cwd, target = core.realpath(chosen.script), path.currentdir(), path.abspath(zip)
+  if not cwd then return cli.fail "cannot find the current folder" end
   if not zip:find "%.zip$" then return cli.fail("-o: expected a name that ends in .zip, not %q", zip) end
   if not path.isdir(path.dirname(target)) then return cli.fail("-o: %s is not a folder", path.dirname(target)) end
   if not script then return cli.fail("%s does not exist", chosen.script) end

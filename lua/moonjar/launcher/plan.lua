@@ -128,7 +128,7 @@ local function mend_program(given, first)
   if given and given.mode == "source" then
     file, copy = given.name, require "moonjar.mend".source(given.name)
   elseif given and given.mode == "jar" or first:find "%.jar$" then
-    copy = require "moonjar.mend".jar(first, core.read_manifest(first) or "")
+    copy = require "moonjar.mend".jar(first, require "moonjar.jar".manifest(first) or "")
   end
   return { copy and { seen = file, real = copy } }
 end
