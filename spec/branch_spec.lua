@@ -1,5 +1,5 @@
 local assert = require "moonjar.assert"
-local format_entry = require "moonjar.vm.throwable".format_entry
+
 local List = require "pl.List"
 local moonjar = require "moonjar"
 local paths = require "spec.support.paths"
@@ -176,7 +176,7 @@ describe("vm:sweep", function()
       assert.is_true(result.trials >= 3)
       local failure = result.failures[1]
       text.contains("unbalanced", failure.message)
-      text.contains("Bank.pay(Disk.java:45)", List(failure.stack):map(format_entry):concat())
+      text.contains("Bank.pay(Disk.java:45)", List(failure.stack):map(require "moonjar.words".frame):concat())
       assert.equal(10, vm:statics("Bank").balance)
     end)
   end

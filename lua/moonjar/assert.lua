@@ -71,7 +71,7 @@ end
 local MOST_SITES = 8
 
 define("allocates_at_most", function(size, vm, fn)
-  local words = require "moonjar.memory.words"
+  local words = require "moonjar.words"
   local most, problem = require "moonjar.size".parse(size)
   problem = problem or check_operation(vm, fn)
   if not most or problem then return nil, problem --[[@as string]] end

@@ -4,7 +4,8 @@ local caller = require "moonjar.caller"
 local fields = require "moonjar.fields"
 local jobs = require "moonjar.explore.jobs"
 local progress = require "moonjar.progress"
-local throwable = require "moonjar.vm.throwable"
+local words = require "moonjar.words"
+
 
 local M = {}
 
@@ -93,7 +94,7 @@ end
 ---@return string
 local function format_stack(stack)
   local lines = {}
-  for i, entry in ipairs(stack) do lines[i] = "\n    at " .. throwable.format_entry(entry) end
+  for i, entry in ipairs(stack) do lines[i] = "\n    at " .. words.frame(entry) end
   return table.concat(lines)
 end
 

@@ -1,6 +1,7 @@
 -- One trip into a recorded run (history.lua). It restores checkpoints and runs forward as often as it needs, unheard by
 -- the script. If it is closed without having arrived anywhere, the VM returns to where it was.
 local caller = require "moonjar.caller"
+local defer = require "moonjar.defer"
 local snapshots = require "moonjar.explore.snapshot"
 
 local MAIN_THREAD = 1
@@ -117,7 +118,7 @@ end
 function Trip:run_to(goal, visit)
   local machine, hook = self.machine, nil
   if snapshots.same_moment(snapshots.moment(self.vm, self.vm.event), goal) then return true end
-  local _hook <close> = setmetatable({}, { __close = function() if hook then machine:remove_hook(hook) end end })
+  local _hook <close> = defer(function() if hook then machine:remove_hook(hook) end end)
   local function close_in()
     hook = machine:add_hook(goal.kind, {})
     machine:pause_at(goal.kind == "pause" and goal.ticks or goal.ticks + 1)

@@ -1,7 +1,7 @@
 -- The escape report: the VM's counts for each stack, added up by the program's line.
 local shares = require "moonjar.memory.shares"
 local tabulate = require "moonjar.tabulate"
-local words = require "moonjar.memory.words"
+local words = require "moonjar.words"
 
 local M = {}
 

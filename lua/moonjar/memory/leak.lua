@@ -8,7 +8,7 @@ local findings = require "moonjar.verdict.findings"
 local holders = require "moonjar.memory.holders"
 local shares = require "moonjar.memory.shares"
 local snapshots = require "moonjar.memory.snapshot"
-local words = require "moonjar.memory.words"
+local words = require "moonjar.words"
 
 local M = {}
 
@@ -33,14 +33,8 @@ local CHECKS = {
     return fields.expected("one of " .. table.concat(snapshots.AREAS, ", "), value)
   end,
   warmup = fields.count,
-  times = function(value)
-    if value ~= 0 then return fields.count(value) end
-    return fields.expected("at least one call", value)
-  end,
-  gauge = function(value)
-    if type(value) == "function" then return value end
-    return fields.expected("a function", value)
-  end,
+  times = fields.positive,
+  gauge = fields.of_type "function",
 }
 
 ---What is live between two rounds.
@@ -140,7 +134,7 @@ end
 ---@param before table[]
 ---@return table[]
 local function risen(now, before)
-  local function line_of(share) return share.site and words.frame(share.site[shares.culprit(share.site)]) or "" end
+  local function line_of(share) return shares.line_of(share.site) or "" end
   local earlier, kept = {}, {}
   for _, sum in ipairs(shares.merge(before, line_of)) do earlier[sum.key] = sum.bytes end
   for _, sum in ipairs(shares.merge(now, line_of)) do

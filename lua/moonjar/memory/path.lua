@@ -1,5 +1,5 @@
 -- A path from a root to an object, in full or with the insides of collections folded away.
-local words = require "moonjar.memory.words"
+local words = require "moonjar.words"
 
 local M = {}
 

@@ -1,5 +1,5 @@
 -- Adding up amounts of memory: by class, by the user's line, or by anything else.
-local words = require "moonjar.memory.words"
+local words = require "moonjar.words"
 
 local M = {}
 
@@ -76,6 +76,12 @@ function M.culprit(site)
   return best
 end
 
+---@param site? moonjar.SiteFrame[]
+---@return string? text of its culprit
+function M.line_of(site)
+  return site and site[1] and words.frame(site[M.culprit(site)])
+end
+
 ---What one line of the user's code allocated, directly or not.
 ---@class moonjar.Site: moonjar.Share
 ---@field frame moonjar.SiteFrame that line
@@ -84,9 +90,7 @@ end
 ---@param shares table[]
 ---@return moonjar.Site[] sites biggest first
 function M.by_line(shares)
-  local sums = M.merge(shares, function(share)
-    return share.site and words.frame(share.site[M.culprit(share.site)])
-  end)
+  local sums = M.merge(shares, function(share) return M.line_of(share.site) end)
   local sites = {}
   for i, sum in ipairs(sums) do
     local ways = M.merge(sum.members, function(share)

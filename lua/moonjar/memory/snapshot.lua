@@ -4,7 +4,7 @@ local holders = require "moonjar.memory.holders"
 local paths = require "moonjar.memory.path"
 local shares = require "moonjar.memory.shares"
 local tabulate = require "moonjar.tabulate"
-local words = require "moonjar.memory.words"
+local words = require "moonjar.words"
 
 local M = {}
 

@@ -1,6 +1,7 @@
 -- The class path of a Java project as it is now. Its build tool is run again only when a source or a build file has
 -- changed, or the output is gone. A project with no build tool is compiled here.
 local core = require "moonjar.core"
+local defer = require "moonjar.defer"
 local dir = require "pl.dir"
 local lfs = require "lfs"
 local List = require "pl.List"
@@ -88,7 +89,7 @@ end
 local function ask(tool, folder, top)
   local scratch, problem = core.make_temporary_folder((os.getenv "TMPDIR" or "/tmp") .. "/moonjar-")
   if not scratch then return nil, problem end
-  local _cleanup <close> = setmetatable({}, { __close = function() dir.rmtree(scratch) end })
+  local _cleanup <close> = defer(function() dir.rmtree(scratch) end)
   local line <close> = progress.start()
   line:show("Building the project with %s...", tool.name)
 

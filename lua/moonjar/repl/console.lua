@@ -1,4 +1,6 @@
 -- Where a session reads and writes: a terminal with line editing, history and colour, or plain streams.
+local defer = require "moonjar.defer"
+
 local HISTORY = "/history"
 local COLOURS = { bold = 1, faint = 2, red = 31, green = 32, yellow = 33, cyan = 36 }
 
@@ -89,7 +91,7 @@ end
 function Console:trap_interrupts(handler)
   local terminal = self.terminal
   local outer = terminal and terminal.trap_interrupts(handler)
-  return setmetatable({}, { __close = function() return terminal and terminal.trap_interrupts(outer) end })
+  return defer(function() return terminal and terminal.trap_interrupts(outer) end)
 end
 
 return Console

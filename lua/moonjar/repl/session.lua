@@ -1,6 +1,7 @@
 -- One session at the prompt. A command's `run` is given it, and does its work through the methods here.
 local Console = require "moonjar.repl.console"
 local core = require "moonjar.core"
+local defer = require "moonjar.defer"
 local Journal = require "moonjar.repl.journal"
 local scopes = require "moonjar.repl.scope"
 local syntax = require "moonjar.repl.syntax"
@@ -120,7 +121,7 @@ end
 ---@param code string
 ---@return moonjar.Stop
 function Repl:go(code)
-  local _running <close> = setmetatable({}, { __close = function() self.running = false end })
+  local _running <close> = defer(function() self.running = false end)
   self.running = true
   local stop = self:perform(code, true)
   if stop.reason == "interrupt" then

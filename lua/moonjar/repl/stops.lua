@@ -2,7 +2,7 @@
 local outcome = require "moonjar.outcome"
 local points = require "moonjar.repl.points"
 local tabulate = require "moonjar.tabulate"
-local words = require "moonjar.memory.words"
+local words = require "moonjar.words"
 
 local M = {}
 
@@ -11,7 +11,7 @@ local MOST_FRAMES_SEARCHED = 200
 ---@param frame moonjar.Frame|moonjar.StackEntry
 ---@return string text as in a stack trace
 function M.place(frame)
-  return tabulate.cell(require "moonjar.vm.throwable".format_entry(frame --[[@as moonjar.StackEntry]]))
+  return tabulate.cell(words.frame(frame))
 end
 
 ---A numbered line of source.

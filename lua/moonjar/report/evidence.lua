@@ -3,7 +3,7 @@ local blocks = require "moonjar.verdict.native"
 local metaspace = require "moonjar.verdict.metaspace"
 local shares = require "moonjar.memory.shares"
 local threads = require "moonjar.verdict.threads"
-local words = require "moonjar.memory.words"
+local words = require "moonjar.words"
 
 local M = {}
 
@@ -62,7 +62,7 @@ end
 ---@param share { site: moonjar.SiteFrame[]? }
 ---@return string
 local function site_of(share)
-  return share.site and words.frame(share.site[shares.culprit(share.site)]) or ""
+  return shares.line_of(share.site) or ""
 end
 
 ---@param title string

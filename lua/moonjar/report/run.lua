@@ -7,7 +7,7 @@ local paths = require "moonjar.memory.path"
 local timeline = require "moonjar.report.timeline"
 local utils = require "pl.utils"
 local verdicts = require "moonjar.verdict"
-local words = require "moonjar.memory.words"
+local words = require "moonjar.words"
 
 local M = {}
 

@@ -1,7 +1,7 @@
 -- Writes the parts of a verdict that the assertions' messages use too: findings, sites, paths and stacks.
 local paths = require "moonjar.memory.path"
 local shares = require "moonjar.memory.shares"
-local words = require "moonjar.memory.words"
+local words = require "moonjar.words"
 
 local M = {}
 

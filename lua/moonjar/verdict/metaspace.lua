@@ -1,7 +1,7 @@
 -- The verdict's findings for metaspace: the loaders, their classes, who defined those, and what pins each loader.
 local holders = require "moonjar.memory.holders"
 local shares = require "moonjar.memory.shares"
-local words = require "moonjar.memory.words"
+local words = require "moonjar.words"
 
 local M = {}
 

@@ -1,5 +1,5 @@
 -- The verdict on a stack overflow: the cycle that repeats, and the call that entered it.
-local words = require "moonjar.memory.words"
+local words = require "moonjar.words"
 
 local M = {}
 

@@ -3,7 +3,7 @@ local findings = require "moonjar.verdict.findings"
 local outcome = require "moonjar.outcome"
 local paths = require "moonjar.memory.path"
 local shares = require "moonjar.memory.shares"
-local words = require "moonjar.memory.words"
+local words = require "moonjar.words"
 
 local M = {}
 
@@ -54,7 +54,7 @@ local function oversize(verdict)
   local shortage, section = assert(verdict.shortage), verdict.sections[1]
   if not shortage.size or shortage.size <= section.bytes or #shortage.stack == 0 then return nil end
   return ("One request asked for %s, more than all that was in use, at %s."):format(words.bytes(shortage.size),
-    words.frame(shortage.stack[shares.culprit(shortage.stack)]))
+    shares.line_of(shortage.stack))
 end
 
 ---@param overflow moonjar.Overflow

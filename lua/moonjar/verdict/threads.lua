@@ -1,6 +1,6 @@
 -- The verdict's findings for threads: who started them, and what they wait for.
 local shares = require "moonjar.memory.shares"
-local words = require "moonjar.memory.words"
+local words = require "moonjar.words"
 
 local M = {}
 
@@ -34,7 +34,7 @@ end
 ---@return moonjar.Finding[]
 function M.findings(threads, least)
   local findings = {}
-  local function starter(thread) return thread.site and words.frame(thread.site[shares.culprit(thread.site)]) end
+  local function starter(thread) return shares.line_of(thread.site) end
   for _, sum in ipairs(shares.merge(threads, starter)) do
     if sum.count >= least and #findings < MOST_FINDINGS then
       local activities = {}

@@ -1,6 +1,7 @@
 -- Calling Java, and holding what it returns.
 local caller = require "moonjar.caller"
 local core = require "moonjar.core"
+local defer = require "moonjar.defer"
 local types = require "moonjar.vm.types"
 
 ---@class moonjar.Vm
@@ -142,14 +143,12 @@ function Vm:scope(fn, ...)
   if type(fn) ~= "function" then caller.raise("expected a function, not %s", caller.show(fn)) end
   self:open_machine()
   local outer, held, returned = self.held, {}, {}
-  local _scope <close> = setmetatable({}, {
-    __close = function()
-      self.held = outer
-      for _, object in ipairs(self.machine and held or {}) do
-        if not returned[object] then self:release(object) elseif outer then outer[#outer + 1] = object end
-      end
-    end,
-  })
+  local _scope <close> = defer(function()
+    self.held = outer
+    for _, object in ipairs(self.machine and held or {}) do
+      if not returned[object] then self:release(object) elseif outer then outer[#outer + 1] = object end
+    end
+  end)
   self.held = held
   local results = table.pack(fn(...))
   if #held > 0 then find_handles(results, returned) end

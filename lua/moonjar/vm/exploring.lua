@@ -1,5 +1,6 @@
 -- Branches, sweeps and going back. The work is in lua/moonjar/explore/, which is loaded only when it is used.
 local caller = require "moonjar.caller"
+local defer = require "moonjar.defer"
 local fields = require "moonjar.fields"
 
 ---@class moonjar.Vm
@@ -77,7 +78,7 @@ function Vm:continue_to(ticks)
   local machine = self:open_machine()
   if not fields.count(ticks) then caller.raise("expected a number of ticks, not %s", caller.show(ticks)) end
   self.goal = ticks
-  local _goal <close> = setmetatable({}, { __close = function() self.goal = nil end })
+  local _goal <close> = defer(function() self.goal = nil end)
   if self.history then self.history:plan_pause() else machine:pause_at(ticks) end
   return self:resume(function()
     return self.event.event == "pause" and machine:moment() >= ticks and { reason = "interrupt" } or nil

@@ -2,7 +2,7 @@
 local contents = require "moonjar.vm.contents"
 local core = require "moonjar.core"
 local types = require "moonjar.vm.types"
-local words = require "moonjar.memory.words"
+local words = require "moonjar.words"
 
 local M = {}
 

@@ -1,6 +1,7 @@
 -- Launches a vm's program and runs it. A program that never starts is the script's mistake and raises an error;
 -- whatever happens after that is a result.
 local caller = require "moonjar.caller"
+local defer = require "moonjar.defer"
 local progress = require "moonjar.progress"
 
 local MOST_EARLY_OUTPUT = 64 * 1024
@@ -52,12 +53,10 @@ local function show_progress(vm)
     line:update("Running: %d collections, %s in the heap", count, require "moonjar.size".format(event.after))
   end
   vm:listen("gc_end", tell)
-  return setmetatable({}, {
-    __close = function()
-      vm:unlisten("gc_end", tell)
-      line:clear()
-    end,
-  })
+  return defer(function()
+    vm:unlisten("gc_end", tell)
+    line:clear()
+  end)
 end
 
 ---Runs a program to its end. It calls handlers but passes any stop.

@@ -1,5 +1,6 @@
 -- Starting a program stopped, and going on from one stop to the next.
 local caller = require "moonjar.caller"
+local defer = require "moonjar.defer"
 local fields = require "moonjar.fields"
 
 local NEVER = math.maxinteger
@@ -13,7 +14,7 @@ local Vm = {}
 ---@param action fun(machine: moonjar.Machine)
 ---@return table closer that calls `action`, unless the VM has been closed
 local function finally(vm, action)
-  return setmetatable({}, { __close = function() if vm.machine then action(vm.machine) end end })
+  return defer(function() if vm.machine then action(vm.machine) end end)
 end
 
 ---Listens until what it returns is closed.

@@ -1,5 +1,6 @@
 -- A Throwable as a plain table. It is read from its fields, so nothing runs.
 local caller = require "moonjar.caller"
+local words = require "moonjar.words"
 
 local M = {}
 
@@ -65,20 +66,13 @@ function M.describe(vm, object)
   return above.cause, overrides
 end
 
----@param entry moonjar.StackEntry
----@return string text as in a Java stack trace
-function M.format_entry(entry)
-  local where = entry.line == -2 and "Native Method" or entry.file or "Unknown Source"
-  return ("%s.%s(%s%s)"):format(entry.class, entry.method, where, entry.line >= 0 and ":" .. entry.line or "")
-end
-
 ---@param described moonjar.Error
 ---@return string
 function M.format(described)
   local heading = described.class .. (described.message and ": " .. described.message or "")
   local lines, hidden = { described.outcome and described.message or heading }, #described.stack - MOST_FRAMES_SHOWN
   for i = 1, math.min(#described.stack, MOST_FRAMES_SHOWN) do
-    lines[i + 1] = "\tat " .. M.format_entry(described.stack[i])
+    lines[i + 1] = "\tat " .. words.frame(described.stack[i])
   end
   if hidden > 0 then lines[#lines + 1] = ("\t... %d more"):format(hidden) end
   if described.cause then lines[#lines + 1] = "Caused by: " .. M.format(described.cause) end

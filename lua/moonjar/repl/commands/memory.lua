@@ -3,7 +3,7 @@ local size = require "moonjar.size"
 local syntax = require "moonjar.repl.syntax"
 local tabulate = require "moonjar.tabulate"
 local types = require "moonjar.vm.types"
-local words = require "moonjar.memory.words"
+local words = require "moonjar.words"
 
 local SPACES = { "heap", "eden", "from", "to", "old", "metaspace", "direct", "native", "stacks", "ram" }
 local IN_HEAP = { eden = true, from = true, to = true, old = true }
@@ -222,7 +222,7 @@ end
 local function native(repl)
   local shares, blocks, rows = require "moonjar.memory.shares", repl:vm():blocks(), {}
   local function site_of(block)
-    return block.site and block.site[1] and words.frame(block.site[shares.culprit(block.site)])
+    return shares.line_of(block.site)
   end
   for i, sum in ipairs(shares.merge(blocks, function(block) return block.use .. (site_of(block) or "") end)) do
     local first = sum.members[1]

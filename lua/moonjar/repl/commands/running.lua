@@ -141,7 +141,7 @@ return {
     run = function(repl, text)
       stepper "stepi" (repl, text)
       require "moonjar.repl.stops".report(repl)
-      if repl.scope:frame() then require "moonjar.repl.commands.stack".show_instruction(repl) end
+      if repl.scope:frame() then require "moonjar.repl.commands.code".show_instruction(repl) end
     end,
   },
   {

@@ -1,11 +1,8 @@
--- Classes, frames and amounts, as the answers about memory write them.
+-- Classes, frames and amounts, as messages and answers write them.
 local size = require "moonjar.size"
+local types = require "moonjar.vm.types"
 
 local M = {}
-
-local PRIMITIVES = {
-  B = "byte", C = "char", D = "double", F = "float", I = "int", J = "long", S = "short", Z = "boolean",
-}
 
 M.bytes = size.format
 
@@ -27,9 +24,7 @@ end
 ---@param name string as Class.getName gives it
 ---@return string name as source code writes it, such as "byte[]"
 function M.class(name)
-  local brackets, element = name:match "^(%[+)(.*)"
-  if not brackets then return (name:gsub("[/.+]0x%x+$", "")) end
-  return (PRIMITIVES[element] or element:sub(2, -2)) .. ("[]"):rep(#brackets)
+  return name:find "^%[" and types.spell(name) or (name:gsub("[/.+]0x%x+$", ""))
 end
 
 ---@param name string
@@ -50,7 +45,7 @@ function M.pattern(name)
   return stem .. (is_random and "N" or last:gsub("%d+", "N"))
 end
 
----@param frame moonjar.SiteFrame
+---@param frame moonjar.SiteFrame|moonjar.StackEntry|moonjar.Frame
 ---@return string text as in a stack trace
 function M.frame(frame)
   local place = frame.line == -2 and "Native Method" or frame.file or "Unknown Source"
