@@ -65,6 +65,12 @@ local JAVA = [[
       first++;
       first++;
     }
+  }
+  class Lines {
+    static final List<Object> kept = new ArrayList<>();
+    public static void main(String[] args) {
+      for (Scanner lines = new Scanner(System.in); lines.hasNext(); ) kept.add(List.of(lines.next()));
+    }
   }]]
 
 local function state(vm)
@@ -129,21 +135,17 @@ describe("vm:rewind", function()
     assert.completes(vm:run())
   end)
 
-  it("reopens files where they were, and refuses to cross a write", function()
+  it("reopens files where they were, and writes nothing twice", function()
     local sandbox <close> = Sandbox.new { data = "xyz" }
     local vm <close> = moonjar.new { java = JAVA, cwd = sandbox.root }
     vm:start "Log"
-    vm:record()
     vm:next()
     local mark = vm:checkpoint()
-    run_to(vm, "Log:56")
-    vm:rewind(mark)
-    run_to(vm, "Log:57")
-    text.raises("cannot go back: the program has since written a file", function() vm:rewind(mark) end)
-    text.raises("written a file", function() vm:reverse_step() end)
-    vm:next()
-    assert.equal(57, vm:reverse_step().frame.line)
-    text.contains("written a file", vm:reverse_step().message)
+    for _, line in ipairs { 56, 57, 58 } do
+      run_to(vm, "Log:" .. line)
+      local _same_number <close> = assert(io.open(sandbox:path "data"))
+      vm:rewind(mark)
+    end
     assert.completes(vm:run())
     assert.equal("x", utils.readfile(sandbox:path "log"))
   end)
@@ -181,7 +183,7 @@ describe("a recorded run", function()
     assert.equal("start", vm:reverse_step().reason)
   end)
 
-  it("steps back over a change that Lua made, and so undoes it", function()
+  it("steps back over a change that Lua made", function()
     local vm <close> = record "Walk"
     run_to(vm, "Walk:15")
     vm:statics("Walk").total = 50
@@ -189,6 +191,82 @@ describe("a recorded run", function()
     vm:next()
     assert.same({ 15, 50 }, { vm:reverse_step().frame.line, vm:statics("Walk").total })
     assert.same({ 14, 0 }, { vm:reverse_step().frame.line, vm:statics("Walk").total })
+  end)
+
+  it("makes Lua's changes again on the way forward, whether it steps or runs", function()
+    local vm <close> = record "Walk"
+    local changes = {
+      function() vm:statics("Walk").total = 50 end,
+      function() vm:gc() end,
+      function() vm:call(vm:statics("java.lang.System").out, "println(String)", "called") end,
+      function() vm:limit { heap = "16m" } end,
+      function() vm:fail { area = "direct" } end,
+    }
+    local stops = List()
+    for index = 1, 15 do
+      local place = tostring(vm:step().frame)
+      if index % 3 ~= 0 then changes[index % #changes + 1]() end
+      stops:append { place, state(vm), vm:statics("Walk").total }
+    end
+    repeat until vm:reverse_step().reason == "start"
+    for stop in stops:iter() do
+      assert.same(stop, { tostring(vm:step().frame), state(vm), vm:statics("Walk").total })
+    end
+    local result
+    for _, change in ipairs(changes) do
+      change()
+      result = vm:run()
+    end
+    assert.equal("start", vm:reverse_continue().reason)
+    assert.same(result, vm:run())
+  end)
+
+  it("carries a step over a change, with the handles that it made", function()
+    local vm <close> = record "Walk"
+    run_to(vm, "Walk:9").frame.locals.result = 7
+    local list = vm:call("java.util.List", "of", 1)
+    local after = { vm:finish().value, state(vm) }
+    vm:reverse_continue()
+    run_to(vm, "Walk:8")
+    assert.same(after, { vm:finish().value, state(vm) })
+    assert.same({ 7, { 1 } }, { after[1], vm:value(list) })
+  end)
+
+  it("makes a handler's change once, and goes on to the later ones", function()
+    local vm <close> = record "Walk"
+    local walk = vm:statics "Walk"
+    local hook = vm:break_at("Walk:16", function() walk.total = walk.total + 100 end)
+    run_to(vm, "Walk:19")
+    vm:gc()
+    local result = vm:run()
+    repeat until vm:reverse_step().reason == "start"
+    assert.same(result, vm:run())
+    hook:remove()
+    vm:reverse_continue()
+    assert.same(result, vm:run())
+  end)
+
+  it("forgets the later changes once Lua makes another", function()
+    local vm <close> = record "Walk"
+    run_to(vm, "Walk:16")
+    vm:statics("Walk").total = 50
+    vm:reverse_continue()
+    vm:statics("Walk").total = 1
+    assert.equal("1\n3\n7\n13\nnull4\n", vm:run().stdout)
+  end)
+
+  it("reaches back over any amount of input, and feeds it when it was fed before", function()
+    local vm <close> = moonjar.new { java = JAVA }
+    vm:start "Lines"
+    vm:record()
+    for number = 1, 120 do
+      assert.equal("input", vm:continue().reason)
+      if number % 7 == 0 then assert.equal("input", vm:continue().reason) end
+      vm:input(number .. "\n")
+    end
+    local result = vm:run()
+    assert.equal(64, vm:pinned(vm:statics("Lines").kept.elementData[0]).frame.line)
+    assert.same(result, vm:run())
   end)
 
   it("continues back to each earlier breakpoint and watched write", function()

@@ -15,8 +15,12 @@ void mj_pause_at(mj_vm *vm, uint64_t ticks);
 /* A number for the thread, its depth and its instruction, which is the same whenever the run is repeated. */
 uint64_t mj_thread_position(const mj_thread *t);
 
-/* Visits each object that was given an id at birth. Such ids are the same whenever the run is repeated. */
-void mj_visit_births(mj_vm *vm, void (*visit)(mj_ref object, uint64_t id, void *context), void *context);
+/* Gives every object an id, now and at each birth. They are the same in each rerun from a later checkpoint.
+ */
+void mj_identify_objects(mj_vm *vm);
+
+/* Visits each object that has an id. */
+void mj_visit_ids(mj_vm *vm, void (*visit)(mj_ref object, uint64_t id, void *context), void *context);
 
 /* ---- Forking ---- */
 
@@ -35,6 +39,9 @@ bool mj_files_make_private(const char *scratch, mj_error *error);
  * (the JDK aside), the file is copied to the same absolute path under `folder`. */
 void mj_files_keep_inputs(const char *folder);
 
+/* Removes whatever is at a path, a folder with all that is in it too. It follows no link. */
+void mj_files_remove(const char *path);
+
 /* ---- Checkpoints ---- */
 
 /* A copy of everything in a VM, the host's hooks and handles included. It can be restored any number of
@@ -45,12 +52,17 @@ typedef struct mj_checkpoint mj_checkpoint;
  * `*bytes`, which mj_checkpoint_free lowers again. Fails as mj_can_fork does, or for lack of memory. */
 mj_checkpoint *mj_checkpoint_take(mj_vm *vm, const mj_checkpoint *similar, uint64_t *bytes, mj_error *error);
 
-/* Fails, naming it, if the program has since done something that cannot be undone, such as writing a file. */
+/* Fails, naming it, if the program has since done something that cannot be undone, such as using a socket. */
 bool mj_checkpoint_is_reachable(mj_vm *vm, const mj_checkpoint *checkpoint, mj_error *error);
 
 /* If it fails, nothing has changed. Pointers into the VM that were got after the checkpoint become stale,
- * and the VM is left with no hooks and no pause. */
+ * and the VM is left with no hooks and no pause. A step goes on, which makes sense only if its thread is in
+ * the same place. */
 bool mj_checkpoint_restore(mj_vm *vm, const mj_checkpoint *checkpoint, mj_error *error);
+
+/* After a restore, the VM repeats its changes to files on private copies. This says whether it has made other
+ * changes than before, in which case it keeps to the copies. */
+bool mj_files_have_strayed(const mj_vm *vm);
 
 void mj_checkpoint_free(mj_checkpoint *checkpoint, uint64_t *bytes);
 

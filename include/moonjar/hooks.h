@@ -32,7 +32,7 @@ uint64_t mj_hook_add(mj_vm *vm, const mj_filter *filter);
 /* Does nothing if the hook has been removed already. */
 void mj_hook_remove(mj_vm *vm, uint64_t hook);
 
-/* Removes every hook, ends any step, and watches no kind of event. */
+/* Removes every hook, and watches no kind of event. */
 void mj_hooks_clear(mj_vm *vm);
 
 /* Whether a class that has been loaded has the place of a breakpoint. */

@@ -98,7 +98,8 @@ function Machine:resume() end
 function Machine:watch(event, watched) end
 
 ---@param data? string
-function Machine:input(data) end
+---@param is_awaited? boolean
+function Machine:input(data, is_awaited) end
 
 ---@param nanoseconds integer
 function Machine:set_alarm(nanoseconds) end
@@ -131,10 +132,15 @@ function Machine:can_restore(checkpoint) end
 ---@return string? err
 function Machine:restore(checkpoint) end
 
+---@return boolean
+function Machine:has_strayed() end
+
 ---@return integer bytes that its checkpoints take
 function Machine:checkpoint_bytes() end
 
----@return table<integer, moonjar.Handle> handles of the objects that got their ids at birth
+function Machine:identify_objects() end
+
+---@return table<integer, moonjar.Handle> handles of the objects that have ids
 function Machine:handles_by_id() end
 
 ---Makes stale handles good again if their objects exist.

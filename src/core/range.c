@@ -7,12 +7,14 @@
 #define FIRST_RANGE ((uintptr_t)0x110000000000)
 enum { RANGE_COUNT = 256 };
 
+static mj_vm *reserved[RANGE_COUNT];
+
 mj_vm *mj_range_reserve(mj_error *error)
 {
     for (int i = 0; i < RANGE_COUNT; i++) {
         void *range = mmap((void *)(FIRST_RANGE + i * MJ_RANGE_SIZE), MJ_RANGE_SIZE, PROT_READ | PROT_WRITE,
                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0);
-        if (range != MAP_FAILED) return range;
+        if (range != MAP_FAILED) return reserved[i] = range;
         if (errno == EEXIST) continue;
         mj_fail(
             error, NULL,
@@ -27,5 +29,13 @@ mj_vm *mj_range_reserve(mj_error *error)
 
 void mj_range_release(mj_vm *vm)
 {
+    reserved[((uintptr_t)vm - FIRST_RANGE) / MJ_RANGE_SIZE] = NULL;
     munmap(vm, MJ_RANGE_SIZE);
+}
+
+mj_vm *mj_range_next(const mj_vm *vm)
+{
+    for (size_t i = 0; i < RANGE_COUNT; i++)
+        if ((uintptr_t)reserved[i] > (uintptr_t)vm) return reserved[i];
+    return NULL;
 }

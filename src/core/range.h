@@ -40,4 +40,7 @@ mj_vm *mj_range_reserve(mj_error *error);
 
 void mj_range_release(mj_vm *vm);
 
+/* The open VM after this one, or the first for NULL. */
+mj_vm *mj_range_next(const mj_vm *vm);
+
 #endif

@@ -89,6 +89,12 @@ static int machine_checkpoint_bytes(lua_State *L)
     return 1;
 }
 
+static int machine_has_strayed(lua_State *L)
+{
+    lua_pushboolean(L, mj_files_have_strayed(mj_lua_check_vm(L, 1)));
+    return 1;
+}
+
 static int machine_can_fork(lua_State *L)
 {
     mj_error error;
@@ -115,6 +121,12 @@ static int machine_moment(lua_State *L)
     return 2;
 }
 
+static int machine_identify_objects(lua_State *L)
+{
+    mj_identify_objects(mj_lua_check_vm(L, 1));
+    return 0;
+}
+
 static int machine_changes(lua_State *L)
 {
     lua_pushinteger(L, (lua_Integer)mj_lua_check_machine(L, 1)->changes);
@@ -136,10 +148,12 @@ void mj_lua_open_checkpoint(lua_State *L)
         {"can_restore", machine_can_restore},
         {"restore", machine_restore},
         {"checkpoint_bytes", machine_checkpoint_bytes},
+        {"has_strayed", machine_has_strayed},
         {"can_fork", machine_can_fork},
         {"prepare_to_fork", machine_prepare_to_fork},
         {"pause_at", machine_pause_at},
         {"moment", machine_moment},
+        {"identify_objects", machine_identify_objects},
         {"changes", machine_changes},
         {"requests_left", machine_requests_left},
         {NULL, NULL},

@@ -375,7 +375,7 @@ static int machine_handles_by_id(lua_State *L)
     lua_newtable(L);
     lua_getiuservalue(L, 1, MJ_LUA_HANDLES);
     for (lua_pushnil(L); lua_next(L, -2);) lua_rawseti(L, BY_OTHER, object_of(lua_touserdata(L, -1)));
-    mj_visit_births(vm, enter_by_id, L);
+    mj_visit_ids(vm, enter_by_id, L);
     lua_settop(L, BY_ID);
     return 1;
 }
@@ -397,7 +397,7 @@ static int machine_revive(lua_State *L)
     luaL_checktype(L, BY_ID, LUA_TTABLE);
     lua_settop(L, BY_ID);
     lua_getiuservalue(L, 1, MJ_LUA_HANDLES);
-    mj_visit_births(vm, revive, L);
+    mj_visit_ids(vm, revive, L);
     return 0;
 }
 

@@ -3,7 +3,6 @@
  * No child outlives its owner: closing a child kills it, and so does the kernel when its parent ends. */
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <limits.h>
 #include <poll.h>
 #include <signal.h>
@@ -20,7 +19,6 @@
 
 #define CHILD "moonjar.child"
 
-enum { OPEN_FOLDERS = 16 };
 enum { BODY = 1, TEMPORARY, IS_INTERACTIVE }; /* the arguments of fork */
 
 typedef struct child {
@@ -33,15 +31,9 @@ typedef struct child {
 /* Where this process replies, if it is a child. */
 static int to_parent = -1;
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
-{
-    remove(path);
-    return 0;
-}
-
 static int remove_tree(lua_State *L)
 {
-    nftw(luaL_checkstring(L, 1), remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    mj_files_remove(luaL_checkstring(L, 1));
     return 0;
 }
 
@@ -53,7 +45,7 @@ static int end_child(child *ended)
     kill(ended->pid, SIGKILL);
     while (waitpid(ended->pid, &status, 0) < 0 && errno == EINTR) continue;
     close(ended->replies);
-    nftw(ended->scratch, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    mj_files_remove(ended->scratch);
     ended->pid = 0;
     return status;
 }

@@ -112,9 +112,10 @@ static int machine_launch(lua_State *L)
     return 0;
 }
 
+/* Input that the program has just asked for is no change, since a rerun asks for it again. */
 static int machine_input(lua_State *L)
 {
-    mj_lua_note_change(L);
+    if (!lua_toboolean(L, 3)) mj_lua_note_change(L);
     size_t size;
     const char *data = luaL_optlstring(L, 2, NULL, &size);
     mj_input(mj_lua_check_vm(L, 1), data, size);

@@ -10,8 +10,10 @@
 #include <unistd.h>
 
 #include "heap/spaces.h"
+#include "heap/walk.h"
 #include "jdk/native/outside.h"
 #include "moonjar/explore.h"
+#include "moonjar/memory.h"
 #include "observe/observer.h"
 #include "offheap/offheap.h"
 #include "threads/scheduler.h"
@@ -119,7 +121,7 @@ static bool copy_range(copier *copy, const mj_vm *vm)
 
 mj_checkpoint *mj_checkpoint_take(mj_vm *vm, const mj_checkpoint *similar, uint64_t *bytes, mj_error *error)
 {
-    mj_outside *outside = mj_outside_keep(vm, error);
+    mj_outside *outside = mj_outside_keep(vm, similar ? similar->outside : NULL, bytes, error);
     if (!outside) return NULL;
     copier copy = {.checkpoint = calloc(1, sizeof(mj_checkpoint)),
                    .similar = similar ? similar->pages : NULL,
@@ -134,7 +136,7 @@ mj_checkpoint *mj_checkpoint_take(mj_vm *vm, const mj_checkpoint *similar, uint6
         copy.checkpoint->outside = outside;
         return copy.checkpoint;
     }
-    mj_outside_free(outside);
+    mj_outside_free(outside, bytes);
     mj_checkpoint_free(copy.checkpoint, bytes);
     return NULL;
 }
@@ -148,7 +150,7 @@ void mj_checkpoint_free(mj_checkpoint *checkpoint, uint64_t *bytes)
         *bytes -= sizeof(page);
     }
     *bytes -= checkpoint->capacity * sizeof(page *);
-    mj_outside_free(checkpoint->outside);
+    mj_outside_free(checkpoint->outside, bytes);
     free((void *)checkpoint->pages);
     free(checkpoint);
 }
@@ -159,6 +161,7 @@ static void restore_range(mj_vm *vm, const void *context)
 {
     const mj_checkpoint *checkpoint = context;
     uint64_t changes = vm->changes, hooks_made = vm->observer->hooks_made;
+    mj_stepping step = vm->observer->step;
     mj_pool_abandon(&vm->pool);
     mj_fibers_abandon(vm, &vm->scheduler->stacks);
     /* A page that is about to be overwritten is kept, since a fault costs more than the copy. */
@@ -172,6 +175,10 @@ static void restore_range(mj_vm *vm, const void *context)
     mj_pages_release(restored, (size_t)(mj_range_at(vm, MJ_RANGE_SIZE) - restored));
     vm->changes = changes + 1;
     vm->observer->hooks_made = hooks_made;
+    step.number = vm->observer->step.number + 1;
+    /* Looking takes memory too, so the same method may have another address. */
+    if (step.kind == MJ_STEP_OUT) step.method = step.frame->method;
+    vm->observer->step = step;
     vm->heap->tags.indexed = 0;
     for (const mj_thread *t = vm->oldest_thread; t; t = t->newer) mj_fiber_guard(t->fiber);
 }
@@ -185,7 +192,7 @@ bool mj_checkpoint_restore(mj_vm *vm, const mj_checkpoint *checkpoint, mj_error 
 {
     if (!mj_checkpoint_is_reachable(vm, checkpoint, error)) return false;
     if (vm->meters) return mj_fail(error, NULL, "a measurement is under way");
-    mj_outside_return(vm, checkpoint->outside, restore_range, checkpoint);
+    if (!mj_outside_return(vm, checkpoint->outside, restore_range, checkpoint, error)) return false;
     mj_hooks_clear(vm);
     mj_pause_at(vm, MJ_NEVER);
     return true;
@@ -213,9 +220,19 @@ uint64_t mj_thread_position(const mj_thread *t)
     return mj_hash_add(t->id, place, sizeof place);
 }
 
-void mj_visit_births(mj_vm *vm, void (*visit)(mj_ref object, uint64_t id, void *context), void *context)
+static void give_id(mj_object *object, void *vm)
+{
+    mj_tag_id(vm, mj_encode(object));
+}
+
+void mj_identify_objects(mj_vm *vm)
+{
+    mj_record_sites(vm, MJ_SITES_ALL);
+    mj_heap_walk(vm, give_id, vm);
+}
+
+void mj_visit_ids(mj_vm *vm, void (*visit)(mj_ref object, uint64_t id, void *context), void *context)
 {
     const mj_tag *tags = mj_tag_array(vm);
-    for (size_t i = 0; i < vm->heap->tags.count; i++)
-        if (tags[i].id <= vm->heap->tags.births) visit(tags[i].object, tags[i].id, context);
+    for (size_t i = 0; i < vm->heap->tags.count; i++) visit(tags[i].object, tags[i].id, context);
 }

@@ -118,7 +118,7 @@ void mj_hooks_clear(mj_vm *vm)
     for (int kind = 0; kind < MJ_EVENT_COUNT; kind++)
         while (observer->hooks[kind].count) mj_hook_remove(vm, observer->hooks[kind].items[0]->number);
     update_watched(vm);
-    mj_step(vm, NULL, MJ_STEP_NONE, false);
+    mj_marks_refresh(vm);
 }
 
 static void try_binding(mj_class *cls, void *context)

@@ -1,12 +1,13 @@
 -- The record of a run: enough checkpoints to reach any moment of it by restoring one and running forward.
 --
 -- That only works for as long as nobody interferes. So each change that Lua makes ends an era, and the next begins
--- with a checkpoint of the changed VM. No change is ever made twice, and none needs to be described.
+-- with a checkpoint of the changed VM. No change needs to be described: that checkpoint stands for it (future.lua).
 --
 --     era 1  [o---o-----o--o-]   vm:call(...)   era 2  [o----o--o-o ...now
 --
 -- Checkpoints are thinned so that the gap around each is in proportion to its distance from the present.
 local caller = require "moonjar.caller"
+local Future = require "moonjar.explore.future"
 local snapshots = require "moonjar.explore.snapshot"
 
 local DEFAULT_MEMORY = 512 * 1024 * 1024
@@ -18,12 +19,16 @@ local COST_GROWTH = 1.2
 ---@class moonjar.Era
 ---@field [integer] moonjar.Snapshot in order; the first is where it begins
 ---@field ends? moonjar.Moment unless it is the present one
+---@field follows moonjar.Moment where the one before it ended
+---@field by_handler boolean whether a handler made the change
 
 ---@class moonjar.History
 ---@field vm moonjar.Vm
 ---@field machine moonjar.Machine
 ---@field memory integer the cap
 ---@field eras moonjar.Era[] oldest first
+---@field future moonjar.Future
+---@field by_handler boolean whether a handler has changed the VM since the present era began
 ---@field changes integer the machine's count, as of the present era
 ---@field due number when the next checkpoint is, on os.clock
 ---@field cost number the seconds that one takes
@@ -76,7 +81,7 @@ function History:thin(may_shorten)
   while true do
     local era, index, count = self:find_spare()
     local is_too_big = self.machine:checkpoint_bytes() > self.memory
-    if count <= 1 or count <= MOST_SNAPSHOTS and not is_too_big then return end
+    if count <= 1 or count + #self.future <= MOST_SNAPSHOTS and not is_too_big then return end
     -- A script that keeps changing the VM would otherwise leave no room for the checkpoints near the present.
     if may_shorten and (not era or #self.eras > MOST_SNAPSHOTS // 2) then
       self:drop_oldest "older checkpoints have been dropped to save memory"
@@ -104,19 +109,46 @@ function History:add(era)
   return snapshot ~= nil
 end
 
----Forgets what comes after a moment, which becomes the present.
----@param era? moonjar.Era nil forgets everything
+---Makes a moment the present, and the later eras the future.
+---@param era? moonjar.Era nil is before them all
 ---@param ticks integer
-function History:cut(era, ticks)
-  while #self.eras > 0 and self.eras[#self.eras] ~= era do discard(table.remove(self.eras)) end
-  self.changes = self.machine:changes()
+function History:return_to(era, ticks)
+  while #self.eras > 0 and self.eras[#self.eras] ~= era do
+    discard(self.eras[#self.eras], 2)
+    table.insert(self.future, table.remove(self.eras))
+  end
+  self.changes, self.by_handler = self.machine:changes(), false
   if not era then return end
   era.ends = nil
   while #era > 1 and era[#era].moment.ticks >= ticks do discard(era, #era) end
 end
 
+---Makes a moment the present, and forgets what came after it.
+---@param era? moonjar.Era nil forgets everything
+---@param ticks integer
+function History:cut(era, ticks)
+  self:return_to(era, ticks)
+  self.future:forget()
+end
+
 function History:plan_pause()
-  self.machine:pause_at(math.min(self.vm.goal or math.maxinteger, self.machine:moment() + STRIDE))
+  local ticks = math.min(self.machine:moment() + STRIDE, self.future:approach())
+  self.machine:pause_at(math.min(ticks, self.vm.goal or ticks))
+end
+
+---Makes Lua's next changes again, if the run has come to their moment.
+---@param is_stop boolean whether the VM stops here
+---@return boolean made
+function History:redo(is_stop)
+  local era = #self.future > 0 and self.vm.errands == 0 and self.eras[#self.eras]
+  if not era then return false end
+  local now = era.ends or snapshots.moment(self.vm, self.vm.event)
+  if not self.future:is_due(now, self.changes ~= self.machine:changes(), is_stop) then return false end
+  table.insert(self.eras, self.future:enter())
+  era.ends = self.eras[#self.eras].follows
+  self:return_to(self.eras[#self.eras], 0)
+  if not self:redo(true) then self:plan_pause() end
+  return true
 end
 
 ---Ends the era if Lua has changed the VM, and begins the next as soon as that is over. Called before Java runs.
@@ -125,7 +157,10 @@ function History:catch_up()
   if era and changes == self.changes then return end
   if era then era.ends = snapshots.moment(self.vm, self.vm.event) end
   if self.vm.errands > 0 or self.was_refused and #self.eras == 0 and os.clock() < self.due then return end
-  self.changes, era = changes, {}
+  self.future:forget()
+  if #self.eras == 0 then self.machine:identify_objects() end
+  era = { follows = (self.eras[#self.eras] or {}).ends, by_handler = self.by_handler }
+  self.changes, self.by_handler = changes, false
   if self:add(era) then table.insert(self.eras, era) else self:cut(nil, 0) end
   self:thin(true)
 end
@@ -141,6 +176,7 @@ end
 
 function History:stop()
   self.vm:unlisten("pause", self.on_pause)
+  self.future:forget()
   self.machine:pause_at(nil)
   self.vm.history, self.vm.dispatch, self.vm.resume = nil, nil, nil
 end
@@ -156,6 +192,7 @@ function History.start(vm, memory)
   if not vm.plan.config.fixed_world then caller.raise "a run on the real clock cannot be recorded" end
   local self = setmetatable({
     vm = vm, machine = machine, memory = memory or DEFAULT_MEMORY, eras = {}, due = 0, cost = 0,
+    future = Future.new(vm), by_handler = false,
   }, History)
   function self.on_pause()
     local era = self:present()
@@ -171,15 +208,20 @@ function History.start(vm, memory)
   local dispatch, resume = vm.dispatch, vm.resume
   function vm.dispatch()
     self:catch_up()
-    return dispatch(vm)
+    local event, stop = dispatch(vm)
+    if vm.errands > 0 or not vm.machine then return event, stop end
+    self.by_handler = self.changes ~= machine:changes()
+    if self:redo(stop ~= nil) and event.frame then event.frame = machine:top(event.thread_id) end
+    return event, stop
   end
   function vm.resume(_, pending)
     self:drop_unreachable()
+    if vm.errands == 0 then self:catch_up() end
+    self:redo(true)
     return resume(vm, pending)
   end
   vm.history = self
   vm:listen("pause", self.on_pause)
-  machine:record_sites "all"
   self:catch_up()
   self:plan_pause()
 end

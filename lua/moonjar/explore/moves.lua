@@ -62,7 +62,6 @@ function M.rewind(vm, mark)
   snapshots.rearm(vm)
   if history then
     history:cut(era or nil, mark.ticks)
-    machine:record_sites "all"
     history:plan_pause()
   end
   return vm:stop_here { reason = "rewind" }

@@ -68,7 +68,9 @@ end
 ---Afterwards the machine has no hooks and watches nothing, until `rearm`.
 ---@param vm moonjar.Vm
 ---@param snapshot moonjar.Snapshot
-function M.restore(vm, snapshot)
+---@param keeps_step? boolean
+function M.restore(vm, snapshot, keeps_step)
+  if not keeps_step then vm:open_machine():step "none" end
   local restored, problem = vm:open_machine():restore(snapshot.pages)
   if not restored then caller.raise("cannot go back: %s", problem) end
   for _, name in ipairs(FIELDS) do vm[name] = snapshot.fields[name] end

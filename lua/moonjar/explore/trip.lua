@@ -45,8 +45,8 @@ end
 ---@param era moonjar.Era
 ---@param snapshot moonjar.Snapshot
 function Trip:restore(era, snapshot)
-  self.era = era
   snapshots.restore(self.vm, snapshot)
+  self.era = era
   self.machine:watch("oom", not self.vm.shortage)
   self.machine:watch("uncaught", true)
 end
@@ -62,6 +62,8 @@ function Trip:next_event()
   vm.event = event
   if kind == "output" then
     vm:write_output(event)
+  elseif kind == "input" then
+    vm.rerun:feed_again()
   elseif kind == "oom" then
     vm.shortage, vm.verdict = self.known.shortage, self.known.verdict
   elseif kind == "uncaught" and event.thread_id == MAIN_THREAD then
@@ -128,7 +130,7 @@ function Trip:run_to(goal, visit)
     local event, first_hook, other_hooks = self:next_event()
     local moment = snapshots.moment(self.vm, event)
     if snapshots.same_moment(moment, goal) then return true end
-    if moment.ticks > goal.ticks or moment.kind == "end" or moment.kind == "input" and moment.ticks == goal.ticks then
+    if moment.ticks > goal.ticks or moment.kind == "end" or self.vm.rerun.is_asking and moment.ticks == goal.ticks then
       return false
     end
     if moment.kind == "pause" then
@@ -154,7 +156,7 @@ function Trip:arrive(stop)
   local vm, era = self.vm, self.era
   self.era = nil
   self.machine:revive(self.handles)
-  self.history:cut(era, self.machine:moment())
+  self.history:return_to(era, self.machine:moment())
   snapshots.rearm(vm)
   self.history:plan_pause()
   return vm:stop_here(stop)

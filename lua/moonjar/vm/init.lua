@@ -142,6 +142,7 @@ end
 ---@return moonjar.Stop
 local function complete(vm, stop, event)
   stop.event, vm.stop = stop.event or event, stop
+  if vm.rerun then vm.rerun:warn_if_strayed() end
   if stop.reason == "step" then stop.value = stop.event.value end
   if not stop.result then stop.frame, stop.thread = vm:open_machine():top(event.thread_id) end
   return stop

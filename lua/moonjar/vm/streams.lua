@@ -86,8 +86,8 @@ function Vm:input(text)
   if text ~= nil and type(text) ~= "string" then caller.raise("expected text or nil, not %s", caller.show(text)) end
   if text and self.input_ended then caller.raise "the program's input has already ended" end
   self.input_ended = text == nil
-  if self.rerun then self.rerun:note_input(text) end
-  machine:input(text)
+  if self.history then self.history.future:forget() end
+  machine:input(text, self.rerun and self.rerun:note_input(text))
 end
 
 ---Passes on what the program wrote. After going back it is captured again, but does not leave the VM again.

@@ -9,6 +9,7 @@
 
 #include "jdk/native/descriptors.h"
 #include "jdk/native/private.h"
+#include "jdk/native/versions.h"
 #include "threads/threads.h"
 
 enum { FIXED_DEVICE = 1, FIXED_BLOCK = 4096, SECTOR = 512, NANOSECONDS = 1000000000 };
@@ -56,9 +57,9 @@ mj_file *mj_file_opened(mj_vm *vm, const struct stat *status, int flags)
 void mj_file_touch(mj_file *file)
 {
     if (!file) return;
+    mj_versions_note_write(mj_vm_of(file));
     file->date = time_of(mj_clock_wall(mj_vm_of(file)));
     file->is_touched = true;
-    mj_note_effect(mj_vm_of(file), "written", "a file");
 }
 
 void mj_file_release(mj_file *file)
@@ -66,13 +67,24 @@ void mj_file_release(mj_file *file)
     if (file && --file->holders == 0) mj_pool_free(&mj_vm_of(file)->pool, file, sizeof *file);
 }
 
+mj_file *mj_file_detach(mj_vm *vm, const struct stat *status)
+{
+    return mj_table_remove(&vm->world->files, key_of(status));
+}
+
+void mj_file_attach(mj_file *file, const struct stat *status)
+{
+    if (!file) return;
+    file->real_date = status->st_mtim;
+    mj_table_put(&mj_vm_of(file)->pool, &mj_vm_of(file)->world->files, key_of(status), file);
+}
+
 void mj_file_forget(int folder, const char *real_path)
 {
     mj_vm *vm = mj_fixed_vm();
     struct stat status;
     if (!vm || fstatat(folder, real_path, &status, AT_SYMLINK_NOFOLLOW) != 0) return;
-    if (status.st_nlink == 1 || S_ISDIR(status.st_mode))
-        mj_file_release(mj_table_remove(&vm->world->files, key_of(&status)));
+    if (status.st_nlink == 1 || S_ISDIR(status.st_mode)) mj_file_release(mj_file_detach(vm, &status));
 }
 
 /* ---- Reading them ---- */
@@ -84,7 +96,10 @@ static int stand_in(int result, struct stat *status)
     mj_file *file = file_for(vm, status);
     bool has_changed = status->st_mtim.tv_sec != file->real_date.tv_sec ||
                        status->st_mtim.tv_nsec != file->real_date.tv_nsec;
-    if (has_changed && !file->is_touched && S_ISREG(status->st_mode)) mj_file_touch(file);
+    if (has_changed && !file->is_touched && S_ISREG(status->st_mode) && status->st_nlink) {
+        file->date = time_of(mj_clock_wall(vm));
+        mj_note_effect(vm, "seen", "a file that something else changed");
+    }
     file->is_touched = false;
     file->real_date = status->st_mtim;
 
@@ -139,8 +154,10 @@ static int keep_date(int result, int folder, const char *path, int flags)
 /* The descriptor may be one that was opened only to read. */
 static void before_setting_date(int number)
 {
-    if (mj_fixed_vm()) mj_private_claim_open(number);
-    mj_note_effect(mj_fixed_vm(), "changed", "a file's date");
+    char path[PATH_MAX];
+    if (!mj_fixed_vm() || !mj_path_of(number, path)) return;
+    mj_versions_note_path(mj_fixed_vm(), AT_FDCWD, path, MJ_PATH_WRITE);
+    mj_private_claim_open(number);
 }
 
 static int hook_futimesat(int folder, const char *path, const struct timeval times[2])

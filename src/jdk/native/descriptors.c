@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "jdk/native/outside.h"
 #include "threads/threads.h"
 
 enum { STANDARD_COUNT = 3 };
@@ -51,7 +52,7 @@ int mj_descriptor_close(mj_vm *vm, int number)
         return 0;
     }
     mj_descriptor_forget(vm, number);
-    return close(number);
+    return vm ? mj_outside_close(number) : close(number);
 }
 
 void mj_descriptor_set_outside(mj_vm *vm, int number)
@@ -91,7 +92,7 @@ void mj_descriptors_init(mj_vm *vm)
 void mj_descriptors_close(mj_vm *vm)
 {
     for (size_t number = STANDARD_COUNT; number < vm->world->descriptors.count; number++)
-        if (vm->world->descriptors.items[number]) close((int)number);
+        if (vm->world->descriptors.items[number]) mj_outside_close((int)number);
 }
 
 /* ---- Hooks ---- */

@@ -10,6 +10,7 @@
 #include "interp/frames.h"
 #include "jdk/native/descriptors.h"
 #include "jdk/native/libraries.h"
+#include "jdk/native/versions.h"
 #include "offheap/offheap.h"
 
 static void ignore_signal(int number)
@@ -51,6 +52,7 @@ void mj_native_close(mj_vm *vm)
 {
     if (!vm->world) return;
     mj_streams_close(vm);
+    mj_versions_close(vm);
     mj_descriptors_close(vm);
     mj_mappings_close(vm);
     mj_children_close(vm);

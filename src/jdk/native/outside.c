@@ -9,12 +9,14 @@
 #include "core/upcalls.h"
 #include "jdk/native/descriptors.h"
 #include "jdk/native/libraries.h"
+#include "jdk/native/versions.h"
 #include "moonjar/explore.h"
 
 enum { FIRST_OWN = 3, FIRST_SPARE = 512 /* copies keep clear of the numbers that Java is likely to get */ };
 
 struct mj_outside {
     uint64_t effects;
+    mj_version *files;
     size_t count;
     struct kept_descriptor {
         int number, copy;
@@ -80,9 +82,43 @@ static bool can_keep(mj_vm *vm, mj_error *error)
     return mj_can_fork(vm, error);
 }
 
+/* ---- Keeping numbers free ---- */
+
+/* Java holds descriptors by number, so a number that a checkpoint has must not go to the host meanwhile. */
+static struct kept_number {
+    uint32_t keepers;
+    bool is_placeholder;
+} kept_numbers[FIRST_SPARE];
+
+static struct kept_number *kept_number(int number)
+{
+    static struct kept_number untracked;
+    untracked = (struct kept_number){0};
+    return (unsigned)number < FIRST_SPARE ? &kept_numbers[number] : &untracked;
+}
+
+int mj_outside_close(int number)
+{
+    int result = close(number), error = errno;
+    int nothing = kept_number(number)->keepers ? open("/dev/null", O_RDONLY | O_CLOEXEC) : -1;
+    if (nothing >= 0)
+        kept_number(number)->is_placeholder = nothing == number || dup3(nothing, number, O_CLOEXEC) >= 0;
+    if (nothing >= 0 && nothing != number) close(nothing);
+    errno = error;
+    return result;
+}
+
+static void release_number(int number)
+{
+    struct kept_number *kept = kept_number(number);
+    if (--kept->keepers || !kept->is_placeholder) return;
+    kept->is_placeholder = false;
+    close(number);
+}
+
 /* ---- Keeping and returning ---- */
 
-mj_outside *mj_outside_keep(mj_vm *vm, mj_error *error)
+mj_outside *mj_outside_keep(mj_vm *vm, const mj_outside *similar, uint64_t *bytes, mj_error *error)
 {
     if (!can_keep(vm, error)) return NULL;
     size_t most = vm->world->descriptors.count;
@@ -91,13 +127,14 @@ mj_outside *mj_outside_keep(mj_vm *vm, mj_error *error)
         if (!mj_descriptor_of(vm, number)) continue;
         int copy = fcntl(number, F_DUPFD_CLOEXEC, FIRST_SPARE);
         kept->descriptors[kept->count++] = (struct kept_descriptor){number, copy, lseek(number, 0, SEEK_CUR)};
+        kept_number(number)->keepers++;
         if (copy >= 0) continue;
-        kept->count--;
-        mj_outside_free(kept);
+        mj_outside_free(kept, bytes);
         kept = NULL;
     }
-    if (!kept) {
+    if (!kept || !(kept->files = mj_version_keep(vm, similar ? similar->files : NULL, bytes))) {
         mj_fail(error, NULL, "cannot keep the program's open files: %s", strerror(errno));
+        mj_outside_free(kept, bytes);
         return NULL;
     }
     kept->effects = vm->world->effects;
@@ -113,15 +150,18 @@ bool mj_outside_can_return(mj_vm *vm, const mj_outside *kept, mj_error *error)
                        vm->world->last_effect);
     for (const struct kept_descriptor *each = kept->descriptors; each < kept->descriptors + kept->count;
          each++)
-        if (!mj_descriptor_of(vm, each->number) && fcntl(each->number, F_GETFD) >= 0)
+        if (!mj_descriptor_of(vm, each->number) && !kept_number(each->number)->is_placeholder &&
+            fcntl(each->number, F_GETFD) >= 0)
             return mj_fail(error, NULL, "the program had descriptor %d, which a file opened since has taken",
                            each->number);
     return true;
 }
 
-void mj_outside_return(mj_vm *vm, const mj_outside *kept,
-                       void (*restore_range)(mj_vm *vm, const void *context), const void *context)
+bool mj_outside_return(mj_vm *vm, const mj_outside *kept,
+                       void (*restore_range)(mj_vm *vm, const void *context), const void *context,
+                       mj_error *error)
 {
+    if (!mj_version_prepare(vm, kept->files, error)) return false;
     mj_world *world = vm->world;
     mj_streams_close(vm);
     mj_descriptors_close(vm);
@@ -141,15 +181,23 @@ void mj_outside_return(mj_vm *vm, const mj_outside *kept,
     for (const struct kept_descriptor *each = kept->descriptors; each < kept->descriptors + kept->count;
          each++) {
         dup3(each->copy, each->number, O_CLOEXEC);
+        kept_number(each->number)->is_placeholder = false;
         lseek(each->number, each->offset, SEEK_SET);
     }
+    mj_version_enter(vm, kept->files);
     mj_libraries_close(vm);
     mj_libraries_switch_to(vm);
+    return true;
 }
 
-void mj_outside_free(mj_outside *kept)
+void mj_outside_free(mj_outside *kept, uint64_t *bytes)
 {
-    for (size_t i = 0; kept && i < kept->count; i++) close(kept->descriptors[i].copy);
+    if (!kept) return;
+    mj_version_free(kept->files, bytes);
+    for (size_t i = 0; i < kept->count; i++) {
+        close(kept->descriptors[i].copy);
+        release_number(kept->descriptors[i].number);
+    }
     free(kept);
 }
 

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "jdk/native/private.h"
+#include "jdk/native/versions.h"
 
 const char *mj_beneath(const char *path, const char *folder)
 {
@@ -84,16 +85,11 @@ const char *mj_world_real_path(mj_vm *vm, const char *path, char buffer[PATH_MAX
     return route ? join(buffer, route->real, mj_beneath(absolute, route->seen)) : join(buffer, absolute, "");
 }
 
-static bool is_left_alone(const char *real, mj_path_use use)
-{
-    return use == MJ_PATH_CREATE ? real[0] == '/' && access(real, F_OK) == 0 : strcmp(real, "/dev/null") == 0;
-}
-
 const char *mj_world_use_path(mj_vm *vm, int folder, const char *path, mj_path_use use, char buffer[PATH_MAX])
 {
     if (!vm || !vm->config.fixed_world || !path) return path;
     const char *real = folder == AT_FDCWD || path[0] == '/' ? mj_world_real_path(vm, path, buffer) : path;
-    if (use >= MJ_PATH_WRITE && !is_left_alone(real, use)) mj_note_effect(vm, "changed", path);
+    if (use >= MJ_PATH_WRITE) mj_versions_note_path(vm, folder, real, use);
     mj_keep_input(vm, folder, real);
     return mj_private_path(folder, real, use, buffer);
 }

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,14 +10,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "jdk/native/descriptors.h"
 #include "moonjar/explore.h"
 
-enum { MOST_LINKS = 40, MOST_COPIED_FILES = 100000 };
+enum { MOST_LINKS = 40, MOST_COPIED_FILES = 100000, OPEN_FOLDERS = 16 };
 #define MOST_COPIED_BYTES (4 * MJ_GB)
 
 static char scratch[PATH_MAX]; /* empty unless files are private */
 static bool has_scratch;       /* it has been made */
 static void *claims;           /* a tsearch tree of paths */
+static const mj_vm *only;      /* the one VM that they are for, or NULL for all */
 static uint64_t copied_files, copied_bytes;
 
 static char inputs[PATH_MAX]; /* empty unless inputs are kept */
@@ -29,8 +32,7 @@ static int compare(const void *first, const void *second)
     return strcmp(first, second);
 }
 
-/* Returns false if it is there already, or there is no memory for it. */
-static bool add_path(void **set, const char *path)
+bool mj_paths_add(void **set, const char *path)
 {
     char *copy = tfind(path, set, compare) ? NULL : strdup(path);
     if (copy && tsearch(copy, set, compare)) return true;
@@ -38,8 +40,7 @@ static bool add_path(void **set, const char *path)
     return false;
 }
 
-/* Returns false, with errno set, if the two do not fit. */
-static bool join(char buffer[PATH_MAX], const char *start, const char *between, const char *end)
+bool mj_join_path(char buffer[PATH_MAX], const char *start, const char *between, const char *end)
 {
     char joined[PATH_MAX];
     if (snprintf(joined, PATH_MAX, "%s%s%s", start, between, end) >= PATH_MAX)
@@ -48,20 +49,31 @@ static bool join(char buffer[PATH_MAX], const char *start, const char *between, 
     return true;
 }
 
-static bool is_claimed(const char *path)
+bool mj_paths_cover(void *set, const char *path)
 {
     char part[PATH_MAX];
-    if (!claims || !join(part, path, "", "")) return false;
+    if (!set || !mj_join_path(part, path, "", "")) return false;
     do {
-        if (tfind(part, &claims, compare)) return true;
+        if (tfind(part, &set, compare)) return true;
     } while (mj_drop_last_name(part));
     return false;
+}
+
+/* While one VM has the copies to itself, another that runs sees none. */
+static bool is_hidden(void)
+{
+    return only && mj_running_vm && mj_running_vm != only;
+}
+
+static bool is_claimed(const char *path)
+{
+    return !is_hidden() && mj_paths_cover(claims, path);
 }
 
 /* A path too long for the scratch folder becomes the empty one, which leads nowhere. */
 static const char *place_of(const char *path, char buffer[PATH_MAX])
 {
-    return join(buffer, is_claimed(path) ? scratch : "", "", *path ? path : "/") ? buffer : "";
+    return mj_join_path(buffer, is_claimed(path) ? scratch : "", "", *path ? path : "/") ? buffer : "";
 }
 
 const char *mj_public_path(const char *path)
@@ -70,13 +82,9 @@ const char *mj_public_path(const char *path)
     return rest ? rest : path;
 }
 
-typedef struct link_name {
-    char text[sizeof "/proc/self/fd/2147483647"];
-} link_name;
-
-static link_name link_of(int number)
+mj_proc_link mj_link_of(int number)
 {
-    link_name link;
+    mj_proc_link link;
     snprintf(link.text, sizeof link.text, "/proc/self/fd/%d", number);
     return link;
 }
@@ -88,15 +96,15 @@ static bool read_link(const char *path, char target[PATH_MAX])
     return size > 0;
 }
 
-static bool path_of(int number, char path[PATH_MAX])
+bool mj_path_of(int number, char path[PATH_MAX])
 {
-    return read_link(link_of(number).text, path) && join(path, mj_public_path(path), "", "");
+    return read_link(mj_link_of(number).text, path) && mj_join_path(path, mj_public_path(path), "", "");
 }
 
 static bool make_absolute(int folder, const char *path, char absolute[PATH_MAX])
 {
-    if (path[0] == '/') return join(absolute, path, "", "");
-    return path_of(folder, absolute) && join(absolute, absolute, "/", path);
+    if (path[0] == '/') return mj_join_path(absolute, path, "", "");
+    return mj_path_of(folder, absolute) && mj_join_path(absolute, absolute, "/", path);
 }
 
 /* As realpath, but through the private copies, and the last names need not exist. It uses up `rest`. */
@@ -108,10 +116,10 @@ static bool resolve(char rest[PATH_MAX], bool follows_last, char path[PATH_MAX])
         if (strcmp(name, "..") == 0) mj_drop_last_name(path);
         if (!*name || strcmp(name, ".") == 0 || strcmp(name, "..") == 0) continue;
         char place[PATH_MAX], target[PATH_MAX];
-        if (!join(path, path, "/", name)) return false;
+        if (!mj_join_path(path, path, "/", name)) return false;
         if ((!rest && !follows_last) || !read_link(place_of(path, place), target)) continue;
         static char remaining[PATH_MAX];
-        if (++links > MOST_LINKS || !join(remaining, target, "/", rest ? rest : "")) return false;
+        if (++links > MOST_LINKS || !mj_join_path(remaining, target, "/", rest ? rest : "")) return false;
         rest = remaining;
         if (target[0] == '/') *path = 0;
         mj_drop_last_name(path);
@@ -124,7 +132,8 @@ static bool resolve(char rest[PATH_MAX], bool follows_last, char path[PATH_MAX])
 static bool make_parents(const char *path)
 {
     char parent[PATH_MAX];
-    if (!join(parent, path, "", "") || !mj_drop_last_name(parent) || access(parent, F_OK) == 0) return true;
+    if (!mj_join_path(parent, path, "", "") || !mj_drop_last_name(parent) || access(parent, F_OK) == 0)
+        return true;
     return make_parents(parent) && (mkdir(parent, S_IRWXU) == 0 || errno == EEXIST);
 }
 
@@ -143,9 +152,19 @@ static bool copy_file(const char *from, const char *to, const struct stat *statu
     return is_whole;
 }
 
-static bool is_dots(const char *name)
+bool mj_is_dots(const char *name)
 {
     return strcmp(name, ".") == 0 || strcmp(name, "..") == 0;
+}
+
+/* So that Java takes the copy for the same file. */
+static bool pass_stand_in(const struct stat *original, const char *copy)
+{
+    struct stat status;
+    if (lstat(copy, &status) != 0) return false;
+    for (mj_vm *vm = NULL; (vm = mj_range_next(vm));)
+        if (!only || vm == only) mj_file_attach(mj_file_detach(vm, original), &status);
+    return true;
 }
 
 /* Copies whatever is at `from`, if anything, except what is claimed already. */
@@ -156,17 +175,18 @@ static bool copy_tree(const char *from, const char *to)
     if (is_claimed(from) || lstat(from, &status) != 0) return true;
     copied_bytes += (uint64_t)status.st_size;
     if (++copied_files > MOST_COPIED_FILES || copied_bytes > MOST_COPIED_BYTES) return !mj_hook_fail(EFBIG);
-    if (S_ISREG(status.st_mode)) return copy_file(from, to, &status);
+    if (S_ISREG(status.st_mode)) return copy_file(from, to, &status) && pass_stand_in(&status, to);
     if (S_ISLNK(status.st_mode)) return read_link(from, source) && symlink(source, to) == 0;
     if (!S_ISDIR(status.st_mode)) return mknod(to, status.st_mode, status.st_rdev) == 0;
     DIR *folder = mkdir(to, S_IRWXU) == 0 || errno == EEXIST ? opendir(from) : NULL;
     if (!folder) return false;
     bool is_whole = true;
     for (const struct dirent *entry; is_whole && (entry = readdir(folder));)
-        is_whole = is_dots(entry->d_name) || (join(source, from, "/", entry->d_name) &&
-                                              join(copy, to, "/", entry->d_name) && copy_tree(source, copy));
+        is_whole = mj_is_dots(entry->d_name) ||
+                   (mj_join_path(source, from, "/", entry->d_name) &&
+                    mj_join_path(copy, to, "/", entry->d_name) && copy_tree(source, copy));
     closedir(folder);
-    return is_whole;
+    return is_whole && pass_stand_in(&status, to);
 }
 
 static bool need_scratch(void)
@@ -177,13 +197,24 @@ static bool need_scratch(void)
 static bool claim(const char *path)
 {
     char copy[PATH_MAX];
-    return is_claimed(path) || (need_scratch() && join(copy, scratch, "", path) && make_parents(copy) &&
-                                copy_tree(path, copy) && add_path(&claims, path));
+    return is_claimed(path) || (need_scratch() && mj_join_path(copy, scratch, "", path) &&
+                                make_parents(copy) && copy_tree(path, copy) && mj_paths_add(&claims, path));
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
+{
+    remove(path);
+    return 0;
+}
+
+void mj_files_remove(const char *path)
+{
+    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
 
 /* ---- Descriptors ---- */
 
-static bool reopen(int number, const char *path)
+bool mj_reopen(int number, const char *path)
 {
     off_t offset = lseek(number, 0, SEEK_CUR);
     int fresh = open(path, (fcntl(number, F_GETFL) & ~O_NOFOLLOW) | O_CLOEXEC);
@@ -197,8 +228,9 @@ static bool reopen(int number, const char *path)
 static bool reopen_nameless(int number, const struct stat *status)
 {
     char copy[PATH_MAX];
-    return need_scratch() && join(copy, scratch, "/", ".nameless") &&
-           copy_file(link_of(number).text, copy, status) && reopen(number, copy) && unlink(copy) == 0;
+    return need_scratch() && mj_join_path(copy, scratch, "/", ".nameless") &&
+           copy_file(mj_link_of(number).text, copy, status) && pass_stand_in(status, copy) &&
+           mj_reopen(number, copy) && unlink(copy) == 0;
 }
 
 /* VMs open everything with O_CLOEXEC, which tells the files that they write from those that the script does.
@@ -208,7 +240,7 @@ static bool is_written_by_java(int number)
     return (fcntl(number, F_GETFL) & O_ACCMODE) != O_RDONLY && fcntl(number, F_GETFD) & FD_CLOEXEC;
 }
 
-/* Calls `visit` for each file and folder that the process has open, until it fails. */
+/* Calls `visit` for each file and folder that is open, in the process or its `only` VM, until it fails. */
 static bool visit_open(bool (*visit)(int number, const struct stat *status))
 {
     DIR *all = opendir("/proc/self/fd");
@@ -217,8 +249,8 @@ static bool visit_open(bool (*visit)(int number, const struct stat *status))
     for (const struct dirent *entry; is_done && (entry = readdir(all));) {
         int number = (int)strtol(entry->d_name, NULL, 10);
         struct stat status;
-        if (number > STDERR_FILENO && number != dirfd(all) && fstat(number, &status) == 0 &&
-            (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
+        if (number > STDERR_FILENO && number != dirfd(all) && (!only || mj_descriptor_of(only, number)) &&
+            fstat(number, &status) == 0 && (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
             is_done = visit(number, &status);
     }
     closedir(all);
@@ -229,18 +261,18 @@ static bool visit_open(bool (*visit)(int number, const struct stat *status))
 static bool take_own_offset(int number, const struct stat *status)
 {
     char path[PATH_MAX];
-    if ((fcntl(number, F_GETFL) & O_ACCMODE) == O_RDONLY) return reopen(number, link_of(number).text);
+    if ((fcntl(number, F_GETFL) & O_ACCMODE) == O_RDONLY) return mj_reopen(number, mj_link_of(number).text);
     if (!is_written_by_java(number)) return true;
-    return status->st_nlink ? path_of(number, path) && claim(path) : reopen_nameless(number, status);
+    return status->st_nlink ? mj_path_of(number, path) && claim(path) : reopen_nameless(number, status);
 }
 
 static bool follow_claim(int number, const struct stat *status)
 {
     char now[PATH_MAX], path[PATH_MAX], place[PATH_MAX];
     if (!status->st_nlink || !(fcntl(number, F_GETFD) & FD_CLOEXEC) ||
-        !read_link(link_of(number).text, now) || !path_of(number, path))
+        !read_link(mj_link_of(number).text, now) || !mj_path_of(number, path))
         return true;
-    return strcmp(now, place_of(path, place)) == 0 || reopen(number, place);
+    return strcmp(now, place_of(path, place)) == 0 || mj_reopen(number, place);
 }
 
 /* The branch of a branch starts from a copy of its parent's copies. */
@@ -250,16 +282,17 @@ static bool leave_inherited(int number, const struct stat *status)
 {
     char path[PATH_MAX];
     const char *rest =
-        status->st_nlink && read_link(link_of(number).text, path) ? mj_beneath(path, inherited) : NULL;
-    return !rest || (join(path, scratch, "", rest) && reopen(number, path));
+        status->st_nlink && read_link(mj_link_of(number).text, path) ? mj_beneath(path, inherited) : NULL;
+    return !rest || (mj_join_path(path, scratch, "", rest) && mj_reopen(number, path));
 }
 
 bool mj_files_make_private(const char *folder, mj_error *error)
 {
     bool inherits = has_scratch;
     has_scratch = false;
+    only = NULL;
     copied_files = copied_bytes = 0;
-    bool is_done = join(inherited, scratch, "", "") && join(scratch, folder, "", "");
+    bool is_done = mj_join_path(inherited, scratch, "", "") && mj_join_path(scratch, folder, "", "");
     if (inherits)
         is_done = is_done && need_scratch() && copy_tree(inherited, scratch) && visit_open(leave_inherited);
     is_done = is_done && visit_open(take_own_offset) && (!claims || visit_open(follow_claim));
@@ -268,7 +301,62 @@ bool mj_files_make_private(const char *folder, mj_error *error)
 
 bool mj_files_are_private(void)
 {
-    return *scratch;
+    return *scratch && !is_hidden();
+}
+
+/* ---- For one VM ---- */
+
+bool mj_private_begin(const mj_vm *vm, mj_error *error)
+{
+    if (only && only != vm)
+        return mj_fail(error, NULL,
+                       "another VM has gone back over its changes to files, and must be closed first");
+    if (*scratch) return true;
+    char folder[PATH_MAX];
+    const char *temporary = getenv("TMPDIR");
+    has_scratch =
+        ((temporary && *temporary == '/' && realpath(temporary, folder)) || realpath("/tmp", folder)) &&
+        mj_join_path(folder, folder, "/", "moonjar-branch-XXXXXX") && mkdtemp(folder);
+    if (!has_scratch)
+        return mj_fail(error, NULL, "cannot make a folder for private copies: %s", strerror(errno));
+    only = vm;
+    return mj_join_path(scratch, folder, "", "");
+}
+
+void mj_private_end(const mj_vm *vm)
+{
+    if (only != vm) return;
+    tdestroy(claims, free);
+    claims = NULL;
+    visit_open(follow_claim);
+    mj_files_remove(scratch);
+    *scratch = 0;
+    has_scratch = false;
+    only = NULL;
+    copied_files = copied_bytes = 0;
+}
+
+/* A script may end the process without closing its VMs. */
+static __attribute__((destructor)) void remove_at_exit(void)
+{
+    if (only) mj_files_remove(scratch);
+}
+
+bool mj_private_is_for(const mj_vm *vm)
+{
+    return only == vm;
+}
+
+const char *mj_private_place(const mj_vm *vm, const char *path, char buffer[PATH_MAX])
+{
+    return only && only != vm ? path : place_of(path, buffer);
+}
+
+bool mj_private_clear(const char *path, char place[PATH_MAX])
+{
+    if (!need_scratch() || !mj_join_path(place, scratch, "", path)) return false;
+    mj_files_remove(place);
+    return is_claimed(path) || (make_parents(place) && mj_paths_add(&claims, path));
 }
 
 /* ---- For the hooks ---- */
@@ -288,18 +376,32 @@ static bool needs_claim(const char *path, mj_path_use use)
     if (use < MJ_PATH_WRITE || !*path) return false;
     if (lstat(path, &status) == 0)
         return use == MJ_PATH_REPLACE || (use == MJ_PATH_WRITE && !S_ISCHR(status.st_mode));
-    join(parent, path, "", "");
+    mj_join_path(parent, path, "", "");
     return access(mj_drop_last_name(parent) ? parent : "/", W_OK) == 0;
+}
+
+static bool resolve_for(mj_path_use use, int folder, const char *path, char resolved[PATH_MAX])
+{
+    char absolute[PATH_MAX];
+    return make_absolute(folder, path, absolute) &&
+           resolve(absolute, use == MJ_PATH_READ || use == MJ_PATH_WRITE, resolved);
+}
+
+bool mj_private_may_change(int folder, const char *path, mj_path_use use, char resolved[PATH_MAX])
+{
+    char place[PATH_MAX] = "";
+    return *path && !mj_beneath(path, "/proc") && resolve_for(use, folder, path, resolved) &&
+           needs_claim(place_of(resolved, place), use);
 }
 
 const char *mj_private_path(int folder, const char *path, mj_path_use use, char buffer[PATH_MAX])
 {
-    if (!*scratch || !*path || (!claims && use < MJ_PATH_WRITE) || mj_beneath(path, "/proc")) return path;
+    if (!mj_files_are_private() || !*path || (!claims && use < MJ_PATH_WRITE) || mj_beneath(path, "/proc"))
+        return path;
     int error = errno;
-    char absolute[PATH_MAX], resolved[PATH_MAX];
+    char resolved[PATH_MAX];
     const char *place = "";
-    if (make_absolute(folder, path, absolute) &&
-        resolve(absolute, use == MJ_PATH_READ || use == MJ_PATH_WRITE, resolved)) {
+    if (resolve_for(use, folder, path, resolved)) {
         if (needs_claim(resolved, use)) claim_or_end(resolved);
         place = place_of(resolved, buffer);
     }
@@ -310,29 +412,30 @@ const char *mj_private_path(int folder, const char *path, mj_path_use use, char 
 void mj_private_claim_open(int number)
 {
     char path[PATH_MAX];
-    if (*scratch && path_of(number, path) && path[0] == '/') claim_or_end(path);
+    if (mj_files_are_private() && mj_path_of(number, path) && path[0] == '/') claim_or_end(path);
 }
 
 DIR *mj_private_part(DIR *folder)
 {
     char path[PATH_MAX];
-    bool is_split = claims && path_of(dirfd(folder), path) && !is_claimed(path);
-    return is_split && join(path, scratch, "", path) ? opendir(path) : NULL;
+    bool is_split = claims && !is_hidden() && mj_path_of(dirfd(folder), path) && !is_claimed(path);
+    return is_split && mj_join_path(path, scratch, "", path) ? opendir(path) : NULL;
 }
 
 bool mj_private_lists(DIR *part, const char *name)
 {
     char folder[PATH_MAX], path[PATH_MAX];
-    if (!claims || !read_link(link_of(dirfd(part)).text, folder)) return true;
+    if (!claims || !read_link(mj_link_of(dirfd(part)).text, folder)) return true;
     const char *real = mj_public_path(folder);
-    return join(path, real, strcmp(real, "/") ? "/" : "", name) && is_claimed(path) == (real != folder);
+    return mj_join_path(path, real, strcmp(real, "/") ? "/" : "", name) &&
+           is_claimed(path) == (real != folder);
 }
 
 /* ---- Keeping inputs ---- */
 
 void mj_files_keep_inputs(const char *folder)
 {
-    join(inputs, folder, "", "");
+    mj_join_path(inputs, folder, "", "");
 }
 
 static bool is_in_mount(const mj_vm *vm, const char *path)
@@ -350,8 +453,8 @@ void mj_keep_input(const mj_vm *vm, int folder, const char *path)
     if (!*inputs || strcmp(path, "..") == 0) return;
     int error = errno;
     if (make_absolute(folder, path, absolute) && is_in_mount(vm, absolute) &&
-        add_path(&used_paths, absolute) && stat(absolute, &status) == 0 && join(copy, inputs, "", absolute) &&
-        make_parents(copy)) {
+        mj_paths_add(&used_paths, absolute) && stat(absolute, &status) == 0 &&
+        mj_join_path(copy, inputs, "", absolute) && make_parents(copy)) {
         if (S_ISDIR(status.st_mode)) mkdir(copy, S_IRWXU);
         if (S_ISREG(status.st_mode) && !copy_file(absolute, copy, &status) && errno != EEXIST &&
             errno != EACCES)

@@ -1,11 +1,13 @@
-/* Private copies of files, for a forked process whose VMs must leave the real ones alone.
+/* Private copies of files, for a forked process, or a VM that has gone back, which must leave the real ones
+ * alone.
  *
  * Before a path is first changed it is claimed: whatever is there is copied to the same absolute path under a
  * scratch folder. Then that path, and all beneath it, stand for the copy. Removing a file removes its copy.
  *
  * 1. A claimed path is absolute and has no link among its folders, so each file has one claim.
  * 2. A descriptor for a claimed file leads to the copy.
- * 3. The state is the process's. Until mj_files_make_private, every path stands for itself. */
+ * 3. The state is the process's. Until mj_files_make_private or mj_private_begin, every path stands for
+ * itself. */
 #ifndef MJ_JDK_NATIVE_PRIVATE_H
 #define MJ_JDK_NATIVE_PRIVATE_H
 
@@ -13,7 +15,52 @@
 
 #include "jdk/native/world.h"
 
+/* ---- Paths and descriptors ---- */
+
+/* Returns false, with errno set, if they do not fit. Any of them may be in `buffer`. */
+bool mj_join_path(char buffer[PATH_MAX], const char *start, const char *between, const char *end);
+
+bool mj_is_dots(const char *name);
+
+/* A set of paths is a tsearch tree. The first fails if the path is not new or memory is short, and the second
+ * says whether the set has it or a folder above it. */
+bool mj_paths_add(void **set, const char *path);
+bool mj_paths_cover(void *set, const char *path);
+
+typedef struct mj_proc_link {
+    char text[sizeof "/proc/self/fd/2147483647"];
+} mj_proc_link;
+
+mj_proc_link mj_link_of(int number);
+
+/* What a descriptor's file stands for. */
+bool mj_path_of(int number, char path[PATH_MAX]);
+
+/* Leads a descriptor to another file, with the same flags and offset. */
+bool mj_reopen(int number, const char *path);
+
+/* ---- For one VM ---- */
+
+/* Makes files private to a VM, unless they are already. Only one VM at a time can have them to itself. */
+bool mj_private_begin(const mj_vm *vm, mj_error *error);
+
+/* If the VM has them to itself, drops the copies and leads its descriptors to the real files. */
+void mj_private_end(const mj_vm *vm);
+
+bool mj_private_is_for(const mj_vm *vm);
+
+/* Where a path, in the form of a claimed one, stands for a VM. */
+const char *mj_private_place(const mj_vm *vm, const char *path, char buffer[PATH_MAX]);
+
+/* Claims a path as one with nothing at it, and gives its place. */
+bool mj_private_clear(const char *path, char place[PATH_MAX]);
+
+/* ---- For the hooks ---- */
+
 bool mj_files_are_private(void);
+
+/* Whether a use of a host's path can change anything. It then gives the path that would be claimed. */
+bool mj_private_may_change(int folder, const char *path, mj_path_use use, char resolved[PATH_MAX]);
 
 /* Where a host's path, which if relative is so to `folder`, stands now. `path` may be in `buffer`. */
 const char *mj_private_path(int folder, const char *path, mj_path_use use, char buffer[PATH_MAX]);

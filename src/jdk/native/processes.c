@@ -161,7 +161,8 @@ MJ_BUILTIN(fork_and_exec)
 {
     mj_vm *vm = t->vm;
     if (mj_files_are_private())
-        mj_vm_fail(vm, "a branch or a trial cannot start a child process, which would see the real files");
+        mj_vm_fail(
+            vm, "a branch, a trial or a rerun cannot start a child process, which would see the real files");
     int32_t *descriptors = MJ_ELEMENTS(int32_t, mj_object_at(vm, args[DESCRIPTORS].ref));
     launch child = {.vm = vm, .arena = {.pool = &vm->pool}, .ours = {-1, -1, -1}};
     posix_spawn_file_actions_init(&child.actions);

@@ -41,9 +41,15 @@ typedef struct mj_world {
     bool keeps_entropy;          /* once there is a checkpoint */
     MJ_VEC(uint8_t) kept_entropy;
     size_t entropy_read;
+
+    /* versions.c */
+    struct mj_versions *versions; /* once there is a checkpoint */
+    uint64_t file_state;          /* the same only if the files are */
+    uint64_t file_changes;
+    int64_t file_changed_at;
 } mj_world;
 
-/* Notes such an effect, as in "written" and a path. `vm` may be NULL. */
+/* Notes such an effect, as in "opened" and a path. `vm` may be NULL. */
 void mj_note_effect(mj_vm *vm, const char *verb, const char *object);
 
 /* ---- Paths ---- */
@@ -104,11 +110,15 @@ struct stat;
  * Returns its record, or NULL outside a fixed world. */
 struct mj_file *mj_file_opened(mj_vm *vm, const struct stat *status, int flags);
 
-/* Dates it by the VM's clock. `file` may be NULL. */
+/* Called before a write. Dates it by the VM's clock. `file` may be NULL. */
 void mj_file_touch(struct mj_file *file);
 
 /* Gives back what mj_file_opened returned. `file` may be NULL. */
 void mj_file_release(struct mj_file *file);
+
+/* The first takes a file's record from it, and the second gives that, which may be NULL, to another file. */
+struct mj_file *mj_file_detach(mj_vm *vm, const struct stat *status);
+void mj_file_attach(struct mj_file *file, const struct stat *status);
 
 /* Called before a name is removed, since the host may give the file's number to another. */
 void mj_file_forget(int folder, const char *real_path);

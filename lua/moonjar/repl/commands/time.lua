@@ -25,7 +25,8 @@ return {
   {
     name = "reverse-step", short = { "rs" }, usage = "[N]", example = "reverse-step 3", repeats = true,
     summary = "Go back to the line before, into calls too",
-    details = "Whatever you changed after that line is undone. Output is not printed again, and input is fed again.",
+    details = "What you changed after that line is changed again on the way forward, unless you change something "
+      .. "else first. Output is not printed again, and input is fed again.",
     run = function(repl, text)
       local count = text == "" and 1 or text:find "^[1-9]%d?%d?%d?%d?$" and tonumber(text)
       for _ = 1, count or repl:refuse("expected a count from 1 to 99999, not %s", text) do
