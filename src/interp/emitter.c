@@ -37,17 +37,17 @@ void mj_emit_target(mj_emitter *e, uint32_t pc)
     MJ_VEC_PUSH(&e->vm->pool, &e->out->jumps, (uint32_t)last);
 }
 
-mj_op mj_last_op(const mj_emitter *e)
+mj_op mj_recent_op(const mj_emitter *e, size_t back)
 {
     size_t count = e->out->sites.count;
-    return count > e->merge_from ? e->out->sites.items[count - 1].op : MJ_OP_NONE;
+    return count >= e->merge_from + back ? e->out->sites.items[count - back].op : MJ_OP_NONE;
 }
 
 /* Makes the last instruction, if it is a plain move, into `op` with these further operands. */
 static bool extend_move(mj_emitter *e, mj_op op, int32_t c, int32_t d)
 {
     size_t count = e->out->instructions.count;
-    if (mj_last_op(e) != MJ_OP_MOVE) return false;
+    if (mj_recent_op(e, 1) != MJ_OP_MOVE) return false;
     mj_instruction *move = &e->out->instructions.items[count - 1];
     e->out->sites.items[count - 1].op = (uint16_t)op;
     move->handler = mj_handlers[op];
@@ -224,6 +224,13 @@ bool mj_peek_constant(const mj_emitter *e, int width, mj_slot *number)
     const mj_stack_entry *entry = pending_at(e, e->depth - width);
     if (!entry || entry->source) return false;
     *number = entry->number;
+    return true;
+}
+
+bool mj_pop_constant(mj_emitter *e, int width, mj_slot *number)
+{
+    if (!mj_peek_constant(e, width, number)) return false;
+    e->depth -= width;
     return true;
 }
 

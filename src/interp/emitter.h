@@ -58,8 +58,8 @@ mj_instruction *mj_emit_unresolved(mj_emitter *e, mj_op op, int32_t a, int32_t b
 /* Makes the last instruction jump to `pc`. A switch's table has pcs too. */
 void mj_emit_target(mj_emitter *e, uint32_t pc);
 
-/* The last instruction's, if it is the only way to the next one; else MJ_OP_NONE. */
-mj_op mj_last_op(const mj_emitter *e);
+/* That of the instruction `back` before the next one, if it is the only way there; else MJ_OP_NONE. */
+mj_op mj_recent_op(const mj_emitter *e, size_t back);
 
 void mj_emit_move(mj_emitter *e, int32_t to, int32_t from);
 void mj_emit_tick(mj_emitter *e);
@@ -90,6 +90,9 @@ int32_t mj_pop(mj_emitter *e, int width);
 
 /* Whether the value `width` slots from the top is a pending constant. */
 bool mj_peek_constant(const mj_emitter *e, int width, mj_slot *number);
+
+/* The same, and pops it if so. */
+bool mj_pop_constant(mj_emitter *e, int width, mj_slot *number);
 
 void mj_pop_into_local(mj_emitter *e, uint32_t index, int width);
 

@@ -21,9 +21,12 @@
 #define MJ_WITH_CONSTANT(X, name) X(name) X(name##_CONSTANT)
 
 /* clang-format off */
-/* A floating-point result takes far longer to come back from its slot than an integer, so it also stays in
- * a register, where the next instruction may take it in place of b (_CHAINED) or of c (_CHAINED_RIGHT). */
-#define MJ_WITH_CHAINS(X, name) MJ_WITH_CONSTANT(X, name) MJ_WITH_CONSTANT(X, name##_CHAINED) X(name##_CHAINED_RIGHT)
+/* A floating-point result takes far longer to come back from its slot than an integer, so the last two also
+ * stay in registers. The next instruction may take the last in place of b (_CHAINED) or of c (_CHAINED_RIGHT),
+ * or take both. A _REVERSED form is a _CONSTANT one with its number on the left. */
+#define MJ_WITH_CHAINS(X, name) \
+    MJ_WITH_CONSTANT(X, name) X(name##_REVERSED) \
+    MJ_WITH_CONSTANT(X, name##_CHAINED) X(name##_CHAINED_REVERSED) X(name##_CHAINED_RIGHT) X(name##_CHAINED_BOTH)
 #define MJ_ARITHMETIC(X, T, FORMS) \
     FORMS(X, T##_ADD) FORMS(X, T##_SUBTRACT) FORMS(X, T##_MULTIPLY) FORMS(X, T##_DIVIDE) \
     MJ_WITH_CONSTANT(X, T##_REMAINDER) X(T##_NEGATE)
@@ -39,7 +42,8 @@
     X(IF_##T##_EQ) X(IF_##T##_NE) X(IF_##T##_GT) X(IF_##T##_GE) X(IF_##T##_NOT_GT) X(IF_##T##_NOT_GE)
 /* 32 bits serve for an int, a float or a reference, and 64 for a long or a double. */
 #define MJ_READS(X, verb) X(verb##_BYTE) X(verb##_CHAR) X(verb##_SHORT) X(verb##_32) X(verb##_64)
-#define MJ_WRITES(X, verb) X(verb##_BOOLEAN) X(verb##_8) X(verb##_16) X(verb##_32) X(verb##_64) X(verb##_REF)
+#define MJ_STORES(X, verb) X(verb##_8) X(verb##_16) X(verb##_32) X(verb##_64) X(verb##_REF)
+#define MJ_WRITES(X, verb) X(verb##_BOOLEAN) MJ_STORES(X, verb)
 
 #define MJ_INSTRUCTIONS(X) \
     X(MOVE)               /* a = b */ \
@@ -73,10 +77,9 @@
     \
     MJ_READS(X, GET_FIELD) MJ_WRITES(X, PUT_FIELD)     /* a and the object b's field at offset c */ \
     MJ_READS(X, GET_STATIC) MJ_WRITES(X, PUT_STATIC)   /* a and offset b in the mirror at pointer */ \
-    MJ_READS(X, GET_ELEMENT) X(PUT_ELEMENT_8) X(PUT_ELEMENT_16) X(PUT_ELEMENT_32) X(PUT_ELEMENT_64) \
-    X(PUT_ELEMENT_REF)                                 /* a and the array b's element c */ \
-    /* the array b's element at the number c = the number a, or the slot a if it is a reference */ \
-    X(FILL_ELEMENT_8) X(FILL_ELEMENT_16) X(FILL_ELEMENT_32) X(FILL_ELEMENT_REF) \
+    MJ_READS(X, GET_ELEMENT) MJ_STORES(X, PUT_ELEMENT) /* a and the array b's element c */ \
+    MJ_READS(X, GET_FIXED) MJ_STORES(X, PUT_FIXED)     /* the same, where c is a number */ \
+    X(FILL_8) X(FILL_16) X(FILL_32)                    /* PUT_FIXED, where a is a number too */ \
     X(ARRAY_LENGTH)       /* a = b's */ \
     X(NEW)                /* a = an instance of the class c, which takes d bytes */ \
     X(NEW_ARRAY)          /* a = an array of the class c and length b */ \

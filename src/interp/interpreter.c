@@ -32,8 +32,21 @@
 #define SLOT(operand) MJ_AT(mj_slot, fp, ip->operand)
 #define AT_OFFSET(type, offset) ((type *)mj_range_at(vm, (uint32_t)(offset)))
 
-/* No chain spans a call. Saying so lets the compiler keep these two in registers that a call overwrites. */
-#define END_CHAINS() (last_float = 0, last_double = 0)
+#define CHAIN(type)         \
+    struct {                \
+        type last, earlier; \
+    }
+
+/* No chain spans a call. Saying so after each, which takes no instruction, lets the compiler keep the chains
+ * in registers that a call overwrites. */
+#define END_CHAINS() \
+    __asm__ volatile("" : "=x"(floats.last), "=x"(floats.earlier), "=x"(doubles.last), "=x"(doubles.earlier))
+#define UNCHAINED(call)              \
+    ({                               \
+        __auto_type value_ = (call); \
+        END_CHAINS();                \
+        value_;                      \
+    })
 
 /* Calls a function that may look at the stack, collect or yield. */
 #define CALL_OUT(call) \
@@ -116,6 +129,8 @@ MJ_INLINE bool is_instance(const mj_vm *vm, mj_ref ref, int32_t class_id)
     return ref && mj_class_is_subtype(CLASS_OF(mj_object_at(vm, ref)), mj_class_at(vm, (uint32_t)class_id));
 }
 
+#define IS_INSTANCE() UNCHAINED(is_instance(vm, SLOT(b).ref, ip->c))
+
 /* Whether the frame may still hold a monitor. */
 MJ_INLINE bool may_hold_lock(const mj_thread *t, const mj_frame *frame)
 {
@@ -153,8 +168,8 @@ __attribute__((noinline)) bool mj_interpret(mj_thread *t)
     mj_instruction *ip = fp->ip;
     mj_method *callee = NULL; /* these two are what a call hands to a shortcut */
     mj_slot *args = NULL;
-    float last_float = 0; /* and these what arithmetic hands to a chained instruction */
-    double last_double = 0;
+    CHAIN(float) floats = {0}; /* and these what arithmetic hands to a chained instruction */
+    CHAIN(double) doubles = {0};
     DISPATCH();
 
 #include "interp/run_calls.h"

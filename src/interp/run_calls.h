@@ -73,6 +73,7 @@ OP(RETURN_TO_C) return true;
 
 OP(TRANSLATE)
     mj_method_prepare(fp->method);
+    END_CHAINS();
     ip = fp->method->entry;
     DISPATCH();
 
@@ -93,9 +94,7 @@ OP(SHORT_OBJECT_INIT)
 OP(SHORT_INTRINSIC) {
     fp->ip = ip;
     t->frame = fp;
-    bool is_done = callee->intrinsic(t, args, &SLOT(a));
-    END_CHAINS();
-    if (MJ_LIKELY(is_done)) NEXT();
+    if (MJ_LIKELY(UNCHAINED(callee->intrinsic(t, args, &SLOT(a))))) NEXT();
     ENTER();
 }
 

@@ -10,7 +10,7 @@
     if (MJ_UNLIKELY(index >= (uint32_t)array->length)) goto outside; \
     type *place = &MJ_ELEMENTS(type, array)[index]
 #define ELEMENT(type) ELEMENT_AT(type, SLOT(c).i, bad_index)
-#define FIXED_ELEMENT(type) ELEMENT_AT(type, ip->c, bad_fixed_index)
+#define FIXED(type) ELEMENT_AT(type, ip->c, bad_fixed_index)
 
 #define GET(PLACE, type, T) PLACE(type); SET_##T(*place)
 #define PUT(PLACE, type, value) PLACE(type); *place = (type)(value)
@@ -35,28 +35,32 @@
     WIDE_WRITES(PLACE) \
     STEP(PUT_##PLACE##_REF, PUT_REF(PLACE))
 
+/* bastore serves arrays of booleans too, and aastore checks the class of what it stores. */
+#define NARROWED(value) ((value) & (CLASS_OF(array) == vm->known.primitive_arrays['Z'] ? 1 : -1))
+#define STORES(PLACE) \
+    WRITE(PUT_##PLACE##_8, PLACE, int8_t, NARROWED(SLOT(a).i)) \
+    WIDE_WRITES(PLACE) \
+    OP(PUT_##PLACE##_REF) { \
+        PLACE(mj_ref); \
+        mj_ref value = SLOT(a).ref; \
+        const mj_class *component = CLASS_OF(array)->component; \
+        if (MJ_UNLIKELY(value && !UNCHAINED(mj_class_is_subtype(CLASS_OF(mj_object_at(vm, value)), component)))) \
+            goto bad_store; \
+        mj_store_unwatched(vm, place, value); \
+        NEXT(); \
+    }
+
 READS(FIELD)
 READS(STATIC)
 READS(ELEMENT)
+READS(FIXED)
 WRITES(FIELD)
 WRITES(STATIC)
-WIDE_WRITES(ELEMENT)
-
-/* bastore serves arrays of booleans too. */
-#define NARROWED(value) ((value) & (CLASS_OF(array) == vm->known.primitive_arrays['Z'] ? 1 : -1))
-WRITE(PUT_ELEMENT_8, ELEMENT, int8_t, NARROWED(SLOT(a).i))
-WRITE(FILL_ELEMENT_8, FIXED_ELEMENT, int8_t, NARROWED(ip->a))
-WRITE(FILL_ELEMENT_16, FIXED_ELEMENT, int16_t, ip->a)
-WRITE(FILL_ELEMENT_32, FIXED_ELEMENT, int32_t, ip->a)
-
-#define PUT_CHECKED_REF(PLACE) \
-    PLACE(mj_ref); \
-    mj_ref value = SLOT(a).ref; \
-    if (value && MJ_UNLIKELY(!mj_class_is_subtype(CLASS_OF(mj_object_at(vm, value)), CLASS_OF(array)->component))) \
-        goto bad_store; \
-    mj_store_unwatched(vm, place, value)
-STEP(PUT_ELEMENT_REF, PUT_CHECKED_REF(ELEMENT))
-STEP(FILL_ELEMENT_REF, PUT_CHECKED_REF(FIXED_ELEMENT))
+STORES(ELEMENT)
+STORES(FIXED)
+WRITE(FILL_8, FIXED, int8_t, NARROWED(ip->a))
+WRITE(FILL_16, FIXED, int16_t, ip->a)
+WRITE(FILL_32, FIXED, int32_t, ip->a)
 
 bad_store:
     FAULT(mj_fault_store(t, CLASS_OF(mj_object_at(vm, SLOT(a).ref))));
@@ -97,13 +101,13 @@ OP(NEW_MULTI_ARRAY) {
     NEXT();
 }
 
-#define CAST() if (MJ_UNLIKELY(SLOT(b).ref && !is_instance(vm, SLOT(b).ref, ip->c))) goto bad_cast
+#define CAST() if (MJ_UNLIKELY(SLOT(b).ref && !IS_INSTANCE())) goto bad_cast
 STEP(CHECK_CAST, CAST())
 
 bad_cast:
     FAULT(mj_fault_cast(t, CLASS_OF(mj_object_at(vm, SLOT(b).ref)), AT_OFFSET(mj_class, ip->c)));
 
-STEP(INSTANCE_OF, SET_INT(is_instance(vm, SLOT(b).ref, ip->c)))
+STEP(INSTANCE_OF, SET_INT(IS_INSTANCE()))
 
 #define LOCK(object) if (MJ_UNLIKELY(!mj_monitor_enter_quickly(t, fp, object))) TRY(mj_monitor_enter(t, object))
 
@@ -115,13 +119,14 @@ OP(UNLOCK) {
     if (MJ_LIKELY(mj_monitor_exit_quickly(t, object))) NEXT();
     if (mj_monitor_owner(object) != t) FAULT(mj_fault_monitor(t));
     mj_monitor_exit(t, object);
+    END_CHAINS();
     NEXT();
 }
 
 OP(UNLOCK_FRAME) {
     size_t exited = may_hold_lock(t, fp) && mj_innermost_lock(t)->frame &&
                     mj_monitor_exit_quickly(t, mj_object_at(vm, mj_innermost_lock(t)->object));
-    if (MJ_UNLIKELY(may_hold_lock(t, fp))) exited += mj_monitors_exit_frame(t, fp);
+    if (MJ_UNLIKELY(may_hold_lock(t, fp))) exited += UNCHAINED(mj_monitors_exit_frame(t, fp));
     if (MJ_UNLIKELY(exited != (size_t)ip->b)) FAULT(mj_fault_monitor(t));
     NEXT();
 }

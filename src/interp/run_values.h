@@ -41,27 +41,32 @@ STEP(LOAD_ROOT, SLOT(a).bits = *(mj_handle)ip->pointer)
     BINARY(T, SHIFT_RIGHT, x->v >> (y->i & (last_bit))) \
     BINARY(T, SHIFT_UNSIGNED, (signed_type)((unsigned_type)x->v >> (y->i & (last_bit))))
 
-#define CHAINING(T, name, v, last, operator) \
-    STEP(T##_##name, SET_##T(last = SLOT(b).v operator SLOT(c).v)) \
-    STEP(T##_##name##_CONSTANT, SET_##T(last = SLOT(b).v operator ip->number.v)) \
-    STEP(T##_##name##_CHAINED, SET_##T(last = last operator SLOT(c).v)) \
-    STEP(T##_##name##_CHAINED_CONSTANT, SET_##T(last = last operator ip->number.v)) \
-    STEP(T##_##name##_CHAINED_RIGHT, SET_##T(last = SLOT(b).v operator last))
+#define LINK(T, name, chain, value) \
+    STEP(T##_##name, __auto_type result = (value); chain.earlier = chain.last; SET_##T(chain.last = result))
+#define CHAINING(T, name, v, chain, operator) \
+    LINK(T, name, chain, SLOT(b).v operator SLOT(c).v) \
+    LINK(T, name##_CONSTANT, chain, SLOT(b).v operator ip->number.v) \
+    LINK(T, name##_REVERSED, chain, ip->number.v operator SLOT(b).v) \
+    LINK(T, name##_CHAINED, chain, chain.last operator SLOT(c).v) \
+    LINK(T, name##_CHAINED_CONSTANT, chain, chain.last operator ip->number.v) \
+    LINK(T, name##_CHAINED_REVERSED, chain, ip->number.v operator chain.last) \
+    LINK(T, name##_CHAINED_RIGHT, chain, SLOT(b).v operator chain.last) \
+    LINK(T, name##_CHAINED_BOTH, chain, chain.earlier operator chain.last)
 
-#define FLOATING(T, v, last, remainder) \
-    CHAINING(T, ADD, v, last, +) \
-    CHAINING(T, SUBTRACT, v, last, -) \
-    CHAINING(T, MULTIPLY, v, last, *) \
-    CHAINING(T, DIVIDE, v, last, /) \
+#define FLOATING(T, v, chain, remainder) \
+    CHAINING(T, ADD, v, chain, +) \
+    CHAINING(T, SUBTRACT, v, chain, -) \
+    CHAINING(T, MULTIPLY, v, chain, *) \
+    CHAINING(T, DIVIDE, v, chain, /) \
     UNARY(T##_NEGATE, T, -x->v) \
-    BINARY(T, REMAINDER, remainder(x->v, y->v)) \
+    BINARY(T, REMAINDER, UNCHAINED(remainder(x->v, y->v))) \
     BINARY_WITH(T##_COMPARE_LOW, INT, SLOT(c), x->v > y->v ? 1 : x->v == y->v ? 0 : -1) \
     BINARY_WITH(T##_COMPARE_HIGH, INT, SLOT(c), x->v < y->v ? -1 : x->v == y->v ? 0 : 1)
 
 INTEGRAL(INT, i, int32_t, uint32_t, 31)
 INTEGRAL(LONG, j, int64_t, uint64_t, 63)
-FLOATING(FLOAT, f, last_float, fmodf)
-FLOATING(DOUBLE, d, last_double, fmod)
+FLOATING(FLOAT, f, floats, fmodf)
+FLOATING(DOUBLE, d, doubles, fmod)
 BINARY_WITH(LONG_COMPARE, INT, SLOT(c), (x->j > y->j) - (x->j < y->j))
 
 UNARY(INT_TO_LONG, LONG, x->i)

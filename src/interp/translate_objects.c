@@ -48,43 +48,39 @@ static void translate_field(mj_emitter *e)
 /* The array instructions come in this order of types. */
 static const char element_letters[] = "IJFDLBCS";
 
+/* Pops an index, as the number itself if it is a constant. Returns whether it is. */
+static bool pop_index(mj_emitter *e, int32_t *index)
+{
+    mj_slot number;
+    bool is_fixed = mj_pop_constant(e, 1, &number);
+    *index = is_fixed ? number.i : mj_pop(e, 1);
+    return is_fixed;
+}
+
 static void translate_array_load(mj_emitter *e)
 {
     char letter = element_letters[e->bytecode.opcode - JVM_OPC_iaload];
     allow_switch(e);
-    int32_t index = mj_pop(e, 1);
+    int32_t index;
+    mj_op first = pop_index(e, &index) ? MJ_OP_GET_FIXED_BYTE : MJ_OP_GET_ELEMENT_BYTE;
     int32_t array = mj_pop(e, 1);
-    mj_emit(e, MJ_OP_GET_ELEMENT_BYTE + read_variant(letter), mj_push_result(e, mj_type_slots(letter)), array)
-        ->c = index;
+    mj_emit(e, first + read_variant(letter), mj_push_result(e, mj_type_slots(letter)), array)->c = index;
 }
 
-static int element_variant(char letter)
-{
-    return write_variant(letter) - write_variant('B');
-}
-
-/* A store as array initialisers and variable arguments have them: at a constant index, of an object or of
- * another constant. Tables written so are a third of the code that a short run meets. */
-static bool translate_initialiser(mj_emitter *e, char letter)
-{
-    mj_slot index, number;
-    if (mj_type_slots(letter) == 2 || !mj_peek_constant(e, 2, &index)) return false;
-    if (letter != 'L' && !mj_peek_constant(e, 1, &number)) return false;
-    int32_t value = letter == 'L' ? mj_peek(e, 1) : number.i;
-    e->depth -= 2;
-    mj_op op = letter == 'L' ? MJ_OP_FILL_ELEMENT_REF : MJ_OP_FILL_ELEMENT_8 + element_variant(letter);
-    mj_emit(e, op, value, mj_pop(e, 1))->c = index.i;
-    return true;
-}
-
+/* An array's initialiser takes one instruction for each element. Such tables are a third of the bytecode that
+ * a short run meets. */
 static void translate_array_store(mj_emitter *e)
 {
     char letter = element_letters[e->bytecode.opcode - JVM_OPC_iastore];
+    int width = mj_type_slots(letter);
     allow_switch(e);
-    if (translate_initialiser(e, letter)) return;
-    int32_t value = mj_pop(e, mj_type_slots(letter));
-    int32_t index = mj_pop(e, 1);
-    mj_emit(e, MJ_OP_PUT_ELEMENT_8 + element_variant(letter), value, mj_pop(e, 1))->c = index;
+    mj_slot number;
+    bool fills =
+        width == 1 && letter != 'L' && mj_peek_constant(e, 2, &number) && mj_pop_constant(e, 1, &number);
+    int32_t index, value = fills ? number.i : mj_pop(e, width);
+    bool is_fixed = pop_index(e, &index);
+    mj_op first = fills ? MJ_OP_FILL_8 : is_fixed ? MJ_OP_PUT_FIXED_8 : MJ_OP_PUT_ELEMENT_8;
+    mj_emit(e, first + write_variant(letter) - write_variant('B'), value, mj_pop(e, 1))->c = index;
 }
 
 /* Which kind of call it is will be settled when it is resolved. */

@@ -59,23 +59,35 @@ static int chain_width(mj_op op)
     return op >= MJ_OP_DOUBLE_ADD && op < MJ_OP_DOUBLE_REMAINDER ? 2 : 0;
 }
 
-/* The form of `op` that takes `left` or `right` straight from the instruction before, if it can. */
+/* Whether the instruction `back` before this `op` has left the value of `slot` in a register. */
+static bool is_at_hand(const mj_emitter *e, mj_op op, int32_t slot, size_t back)
+{
+    return chain_width(op) && chain_width(mj_recent_op(e, back)) == chain_width(op) &&
+           e->out->instructions.items[e->out->instructions.count - back].a == slot;
+}
+
+/* How far a form lies from the general one. */
+#define FORM(name) (MJ_OP_FLOAT_ADD_##name - MJ_OP_FLOAT_ADD)
+
+/* The form of `op` that takes what it can of `left` and `right` straight from the instructions before. */
 static mj_op chained(const mj_emitter *e, mj_op op, int32_t left, int32_t right)
 {
-    if (!chain_width(op) || chain_width(mj_last_op(e)) != chain_width(op)) return op;
-    int32_t last_result = e->out->instructions.items[e->out->instructions.count - 1].a;
-    if (last_result == left) return op + (MJ_OP_FLOAT_ADD_CHAINED - MJ_OP_FLOAT_ADD);
-    return last_result == right ? op + (MJ_OP_FLOAT_ADD_CHAINED_RIGHT - MJ_OP_FLOAT_ADD) : op;
+    if (is_at_hand(e, op, left, 1)) return op + FORM(CHAINED);
+    if (!is_at_hand(e, op, right, 1)) return op;
+    return op + (is_at_hand(e, op, left, 2) ? FORM(CHAINED_BOTH) : FORM(CHAINED_RIGHT));
 }
 
 static void translate_operation(mj_emitter *e, const operation *row)
 {
+    mj_op op = row->op + FORM(CONSTANT);
     mj_slot number;
     int32_t operand;
     if (has_constant_right(e, row, &number)) {
         e->depth -= row->right;
         operand = mj_pop(e, row->left);
-    } else if (row->traits & COMMUTES && mj_peek_constant(e, row->left + row->right, &number)) {
+    } else if ((row->traits & COMMUTES || chain_width(row->op)) &&
+               mj_peek_constant(e, row->left + row->right, &number)) {
+        if (chain_width(row->op)) op = row->op + FORM(REVERSED);
         operand = mj_pop(e, row->right);
         e->depth -= row->left;
     } else {
@@ -84,7 +96,7 @@ static void translate_operation(mj_emitter *e, const operation *row)
         mj_emit(e, chained(e, row->op, left, right), mj_push_result(e, row->result), left)->c = right;
         return;
     }
-    mj_emit(e, chained(e, row->op + 1, operand, 0), mj_push_result(e, row->result), operand)->number = number;
+    mj_emit(e, chained(e, op, operand, 0), mj_push_result(e, row->result), operand)->number = number;
 }
 
 static void translate_ldc(mj_emitter *e)
