@@ -62,6 +62,9 @@ int32_t mj_frame_pc(const mj_frame *frame);
 /* Visits every reference in the thread's frames and every lock that it holds. */
 void mj_thread_visit_stack(mj_thread *t, mj_visitor *visit, void *context);
 
+/* The source line that a frame is at: -1 if unknown, and -2 in a native method. */
+int mj_frame_line(const mj_frame *frame);
+
 /* ---- jdk ---- */
 
 /* Makes and throws an exception. `message` and `cause` may be NULL. Use mj_throw. */

@@ -11,8 +11,6 @@ void mj_interpreter_init(mj_vm *vm);
 /* The source line at a pc from mj_frame_pc: -1 if unknown, and -2 in a native method. */
 int mj_method_line(mj_method *method, int32_t pc);
 
-int mj_frame_line(const mj_frame *frame);
-
 /* A frame's slots, as the specification has them before its bytecode. */
 typedef struct mj_frame_state {
     const char *letters; /* flow.h's, for the locals and then the operands; they live as long as the class */

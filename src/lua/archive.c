@@ -22,9 +22,7 @@ static zip_t *check_archive(lua_State *L)
 
 static int fail(lua_State *L, zip_error_t *error)
 {
-    luaL_pushfail(L);
-    lua_pushstring(L, zip_error_strerror(error));
-    return 2;
+    return mj_lua_refuse(L, zip_error_strerror(error));
 }
 
 static int open_zip(lua_State *L)
@@ -69,11 +67,7 @@ static int archive_read(lua_State *L)
     zip_stat_t entry;
     if (zip_stat(archive, luaL_checkstring(L, 2), ZIP_FL_ENC_RAW, &entry) != 0)
         return fail(L, zip_get_error(archive));
-    if (entry.size > (zip_uint64_t)luaL_checkinteger(L, 3)) {
-        luaL_pushfail(L);
-        lua_pushliteral(L, "it is too large");
-        return 2;
-    }
+    if (entry.size > (zip_uint64_t)luaL_checkinteger(L, 3)) return mj_lua_refuse(L, "it is too large");
     luaL_Buffer text;
     char *bytes = luaL_buffinitsize(L, &text, entry.size + 1); /* reading past the end checks the CRC */
     zip_file_t *file = zip_fopen_index(archive, entry.index, 0);
@@ -83,9 +77,7 @@ static int archive_read(lua_State *L)
         luaL_pushresultsize(&text, entry.size);
         return 1;
     }
-    luaL_pushfail(L);
-    lua_pushliteral(L, "its data does not match its checksum or size");
-    return 2;
+    return mj_lua_refuse(L, "its data does not match its checksum or size");
 }
 
 static int archive_names(lua_State *L)

@@ -37,6 +37,8 @@ void mj_lua_open_jobs(lua_State *L);
 void mj_lua_open_checkpoint(lua_State *L);
 void mj_lua_open_archive(lua_State *L);
 void mj_lua_open_handle(lua_State *L);
+void mj_lua_open_field(lua_State *L);
+
 void mj_lua_open_class(lua_State *L);
 void mj_lua_open_frame(lua_State *L);
 void mj_lua_open_hook(lua_State *L);
@@ -60,6 +62,9 @@ int mj_lua_delegate(lua_State *L, const char *method);
 
 /* Raises an error that points at the script's line. The format is lua_pushfstring's. */
 _Noreturn void mj_lua_fail(lua_State *L, const char *format, ...);
+
+/* Pushes nil and a message, for a function to return. Returns 2. */
+int mj_lua_refuse(lua_State *L, const char *message);
 
 /* Pushes and returns a value as a message shows it. */
 const char *mj_lua_show(lua_State *L, int index);
@@ -98,7 +103,7 @@ void mj_lua_set_string(lua_State *L, const char *key, const char *value);
 void mj_lua_append(lua_State *L);
 
 /* Lua's names for the areas and the events. They end with NULL, as luaL_checkoption wants. */
-extern const char *const mj_lua_area_names[], *const mj_lua_event_names[];
+extern const char *const mj_lua_area_names[], *const mj_lua_space_names[], *const mj_lua_event_names[];
 
 /* Interrupts the VM that is running Java, and returns whether there is one. Safe in a signal handler. */
 bool mj_lua_interrupt(void);

@@ -3,10 +3,10 @@
 #include "lua/embedded.h"
 
 static void (*const parts[])(lua_State *L) = {
-    mj_lua_open_machine, mj_lua_open_config,     mj_lua_open_event,     mj_lua_open_host,
-    mj_lua_open_jobs,    mj_lua_open_checkpoint, mj_lua_open_archive,   mj_lua_open_handle,
-    mj_lua_open_class,   mj_lua_open_frame,      mj_lua_open_hook,      mj_lua_open_errand,
-    mj_lua_open_shares,  mj_lua_open_census,     mj_lua_open_placement,
+    mj_lua_open_machine, mj_lua_open_config,     mj_lua_open_event,   mj_lua_open_host,
+    mj_lua_open_jobs,    mj_lua_open_checkpoint, mj_lua_open_archive, mj_lua_open_handle,
+    mj_lua_open_field,   mj_lua_open_class,      mj_lua_open_frame,   mj_lua_open_hook,
+    mj_lua_open_errand,  mj_lua_open_shares,     mj_lua_open_census,  mj_lua_open_placement,
 };
 
 void mj_lua_set_integer(lua_State *L, const char *key, lua_Integer value)
@@ -25,6 +25,13 @@ void mj_lua_set_string(lua_State *L, const char *key, const char *value)
 {
     lua_pushstring(L, value);
     lua_setfield(L, -2, key);
+}
+
+int mj_lua_refuse(lua_State *L, const char *message)
+{
+    luaL_pushfail(L);
+    lua_pushstring(L, message);
+    return 2;
 }
 
 void mj_lua_append(lua_State *L)

@@ -8,7 +8,7 @@ enum { MACHINE_KILOBYTES = 8192 };
 
 #define NAME(constant, name) name,
 const char *const mj_lua_area_names[] = {MJ_AREAS(NAME) NULL};
-static const char *const space_names[] = {MJ_SPACES(NAME)};
+const char *const mj_lua_space_names[] = {MJ_SPACES(NAME)};
 #undef NAME
 
 static const char *const outcome_names[] = {
@@ -87,9 +87,7 @@ static int open_machine(lua_State *L)
     mj_error error = {0};
     machine->vm = mj_open(&config, &error);
     if (machine->vm) return 1;
-    luaL_pushfail(L);
-    lua_pushstring(L, error.message);
-    return 2;
+    return mj_lua_refuse(L, error.message);
 }
 
 static int machine_close(lua_State *L)
@@ -159,7 +157,7 @@ static int machine_memory(lua_State *L)
         mj_lua_set_integer(L, "used", (lua_Integer)usage[space].used);
         mj_lua_set_integer(L, "committed", (lua_Integer)usage[space].committed);
         if (usage[space].max) mj_lua_set_integer(L, "max", (lua_Integer)usage[space].max);
-        lua_setfield(L, -2, space_names[space]);
+        lua_setfield(L, -2, mj_lua_space_names[space]);
     }
     return 1;
 }

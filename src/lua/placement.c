@@ -48,9 +48,7 @@ static int machine_dump(lua_State *L)
         lua_pushinteger(L, (lua_Integer)size);
         return 1;
     }
-    luaL_pushfail(L);
-    lua_pushstring(L, error.message);
-    return 2;
+    return mj_lua_refuse(L, error.message);
 }
 
 void mj_lua_open_placement(lua_State *L)

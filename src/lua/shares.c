@@ -3,7 +3,7 @@
 
 #define NAME(constant, name) name,
 const char *const mj_lua_origin_names[] = {MJ_ORIGINS(NAME)};
-static const char *const space_names[] = {MJ_SPACES(NAME)};
+
 #undef NAME
 
 #define METER "moonjar.meter"
@@ -74,7 +74,7 @@ static int machine_inspect(lua_State *L)
     mj_lua_set_integer(L, "id", (lua_Integer)mj_object_id(vm, object));
     mj_lua_set_string(L, "class", facts.class_name);
     mj_lua_set_integer(L, "size", (lua_Integer)facts.size);
-    mj_lua_set_string(L, "space", space_names[facts.space]);
+    mj_lua_set_string(L, "space", mj_lua_space_names[facts.space]);
     mj_lua_set_integer(L, "age", facts.age);
     if (facts.hash) mj_lua_set_integer(L, "hash", facts.hash);
     if (facts.lock_owner) mj_lua_set_string(L, "locked_by", mj_thread_name(facts.lock_owner));

@@ -31,6 +31,11 @@ mj_value mj_lua_check_value(lua_State *L, int index, char type);
 void mj_lua_save_handles(lua_State *L);
 void mj_lua_restore_handles(lua_State *L);
 
+/* ---- field.c ---- */
+
+/* The field or element of `object` that the value at `key` names. */
+void mj_lua_push_part(lua_State *L, int machine, mj_ref object, int key);
+
 /* ---- class.c ---- */
 
 /* A table of a field's or method's facts. The machine is at index 1. */

@@ -19,7 +19,7 @@ struct mj_meter {
 
 static mj_trace *capture_site(mj_thread *t)
 {
-    return mj_trace_capture(&t->vm->offheap->traces, t, mj_frame_line, site_shape);
+    return mj_trace_capture(&t->vm->offheap->traces, t, site_shape);
 }
 
 uintptr_t mj_site_key(const mj_trace *site, const mj_class *cls)

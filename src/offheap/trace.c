@@ -1,4 +1,5 @@
 #include "offheap/trace.h"
+#include "core/upcalls.h"
 
 enum { FEWEST_TO_SWEEP = 1024, DEEPEST_SEARCH = 1024 };
 
@@ -31,7 +32,7 @@ static void sweep(mj_vm *vm, mj_traces *traces)
     *traces = (mj_traces){.by_hash = held, .kept = held.count};
 }
 
-static mj_trace_frame describe_frame(const mj_frame *frame, mj_line_finder *line_of)
+static mj_trace_frame describe_frame(const mj_frame *frame)
 {
     const mj_class *cls = frame->method->holder;
     const mj_symbol *file = mj_class_source_file(cls);
@@ -39,7 +40,7 @@ static mj_trace_frame describe_frame(const mj_frame *frame, mj_line_finder *line
         .class_name = mj_symbol_hold(cls->name),
         .method_name = mj_symbol_hold(frame->method->name),
         .file = file ? mj_symbol_hold(file) : NULL,
-        .line = line_of(frame),
+        .line = mj_frame_line(frame),
         .origin = cls->origin,
     };
 }
@@ -74,7 +75,7 @@ static bool is_called_by(const mj_frame *callee, const mj_frame *caller)
     return f == caller;
 }
 
-mj_trace *mj_trace_capture(mj_traces *traces, mj_thread *t, mj_line_finder *line_of, mj_trace_shape shape)
+mj_trace *mj_trace_capture(mj_traces *traces, mj_thread *t, mj_trace_shape shape)
 {
     const mj_frame *frames[MJ_TRACE_DEPTH];
     uint32_t depth = choose_frames(t, shape, frames);
@@ -95,7 +96,7 @@ mj_trace *mj_trace_capture(mj_traces *traces, mj_thread *t, mj_line_finder *line
     trace = mj_pool_alloc(&vm->pool, trace_size(depth));
     trace->depth = depth;
     for (uint32_t i = 0; i < depth; i++) {
-        trace->frames[i] = describe_frame(frames[i], line_of);
+        trace->frames[i] = describe_frame(frames[i]);
         trace->frames[i].follows_gap = i > 0 && !is_called_by(frames[i - 1], frames[i]);
     }
     mj_table_put(&vm->pool, &traces->by_hash, key, trace);

@@ -32,11 +32,8 @@ typedef struct mj_traces {
     size_t kept; /* by the last sweep */
 } mj_traces;
 
-/* Gives a frame's source line, which only a higher layer can tell. */
-typedef int mj_line_finder(const mj_frame *frame);
-
 /* The stack of `t`. Hold it before capturing another. Does not collect. */
-mj_trace *mj_trace_capture(mj_traces *traces, mj_thread *t, mj_line_finder *line_of, mj_trace_shape shape);
+mj_trace *mj_trace_capture(mj_traces *traces, mj_thread *t, mj_trace_shape shape);
 
 /* Adds a line for each frame, each starting with a newline, in the style of a stack trace. */
 void mj_trace_describe(mj_text *text, const mj_trace *trace);

@@ -73,7 +73,7 @@ typedef void *function_search(mj_thread *t, const mj_loader *loader, const char 
 
 static void *search_libjava(mj_thread *t, const mj_loader *loader, const char *name)
 {
-    return loader == t->vm->boot_loader ? mj_libjava_symbol(t->vm, name) : NULL;
+    return loader == t->vm->boot_loader ? mj_libjava_symbol(name) : NULL;
 }
 
 static void *search_loader(mj_thread *t, const mj_loader *loader, const char *name)

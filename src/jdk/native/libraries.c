@@ -164,7 +164,7 @@ void mj_libraries_close(mj_vm *vm)
     if (resident == vm) resident = NULL;
 }
 
-void *mj_libjava_symbol(mj_vm *vm, const char *name)
+void *mj_libjava_symbol(const char *name)
 {
     return dlsym(libjava, name);
 }

@@ -62,8 +62,7 @@ void mj_native_close(mj_vm *vm)
 
 mj_trace *mj_native_trace(mj_thread *t)
 {
-    return mj_trace_capture(&t->vm->offheap->traces, t, mj_frame_line,
-                            (mj_trace_shape){.foreign = 24, .own = 12});
+    return mj_trace_capture(&t->vm->offheap->traces, t, (mj_trace_shape){.foreign = 24, .own = 12});
 }
 
 static bool is_own_image(mj_vm *vm, const mj_object *path)

@@ -16,7 +16,7 @@ bool mj_native_init(mj_vm *vm, mj_error *error);
 void mj_native_close(mj_vm *vm);
 
 /* A symbol of libjava, or NULL. */
-void *mj_libjava_symbol(mj_vm *vm, const char *name);
+void *mj_libjava_symbol(const char *name);
 
 /* The JDK's folder as Java sees it. */
 const char *mj_world_java_home(mj_vm *vm);
