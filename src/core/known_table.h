@@ -1,4 +1,4 @@
-/* Everything that the VM knows of the JDK's classes by name: what another release would change first. */
+/* The JDK's classes and members that running Java depends on: what another release would change first. */
 #ifndef MJ_CORE_KNOWN_TABLE_H
 #define MJ_CORE_KNOWN_TABLE_H
 
