@@ -20,13 +20,13 @@
 #define NEXT() goto *(++ip)->handler
 #define JUMP(bytes) goto *(ip = (mj_instruction *)((char *)ip + (bytes)))->handler
 
-/* A handler that does its work and goes on. The work is a macro of its own where pairs.h repeats it. */
-#define STEP(name, ...) \
-    OP(name)            \
-    {                   \
-        __VA_ARGS__;    \
-        NEXT();         \
-    }
+/* A handler that does its work and goes on, and its copies for pairs.h. The compiler drops those of an
+ * instruction that is no leader, as nothing refers to them. */
+/* clang-format off */
+#define STEP(name, ...) OP(name) { __VA_ARGS__; NEXT(); } MJ_FOLLOWERS(PAIR, name, __VA_ARGS__)
+#define PAIR(follower, leader, ...) \
+    OP(leader##_THEN_##follower) __attribute__((unused)); { __VA_ARGS__; ip++; goto op_##follower; }
+/* clang-format on */
 
 /* The slot that an operand names. */
 #define SLOT(operand) MJ_AT(mj_slot, fp, ip->operand)
@@ -156,7 +156,7 @@ __attribute__((noinline)) bool mj_interpret(mj_thread *t)
 {
 #define HANDLER_ADDRESS(name) &&op_##name,
 #define PAIR_ADDRESS(follower, leader) &&op_##leader##_THEN_##follower,
-#define PAIR_ADDRESSES(leader, ...) MJ_FOLLOWERS(PAIR_ADDRESS, leader)
+#define PAIR_ADDRESSES(leader) MJ_FOLLOWERS(PAIR_ADDRESS, leader)
     static const void *const handlers[] = {NULL, MJ_INSTRUCTIONS(HANDLER_ADDRESS) MJ_LEADERS(PAIR_ADDRESSES)};
     if (MJ_UNLIKELY(!t)) {
         mj_handlers = handlers;
@@ -176,16 +176,6 @@ __attribute__((noinline)) bool mj_interpret(mj_thread *t)
 #include "interp/run_control.h"
 #include "interp/run_objects.h"
 #include "interp/run_values.h"
-
-#define PAIR(follower, leader, ...) \
-    OP(leader##_THEN_##follower)    \
-    {                               \
-        __VA_ARGS__;                \
-        ip++;                       \
-        goto op_##follower;         \
-    }
-#define PAIRS(...) MJ_FOLLOWERS(PAIR, __VA_ARGS__)
-    MJ_LEADERS(PAIRS)
 
     OP(RESOLVE)
     {

@@ -1,11 +1,11 @@
 #include "interp/pairs.h"
 
-#define LEADER_NUMBER(name, ...) LEADER_##name,
+#define LEADER_NUMBER(name) LEADER_##name,
 #define FOLLOWER_NUMBER(name, ...) FOLLOWER_##name,
 enum { NO_LEADER, MJ_LEADERS(LEADER_NUMBER) };
 enum { NO_FOLLOWER, MJ_FOLLOWERS(FOLLOWER_NUMBER, ) FOLLOWERS_END };
 
-#define LEADER_ROW(name, ...) [MJ_OP_##name] = LEADER_##name,
+#define LEADER_ROW(name) [MJ_OP_##name] = LEADER_##name,
 #define FOLLOWER_ROW(name, ...) [MJ_OP_##name] = FOLLOWER_##name,
 static const uint8_t leaders[MJ_OP_COUNT] = {MJ_LEADERS(LEADER_ROW)};
 static const uint8_t followers[MJ_OP_COUNT] = {MJ_FOLLOWERS(FOLLOWER_ROW, )};

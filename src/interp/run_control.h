@@ -1,8 +1,7 @@
 /* Handlers for branches, loops, switches and throws. Part of mj_interpret. */
 /* clang-format off */
 
-#define JUMP_IF(condition) if (condition) JUMP(ip->d)
-#define BRANCH(name, condition) STEP(name, JUMP_IF(condition))
+#define BRANCH(name, condition) STEP(name, if (condition) JUMP(ip->d))
 
 #define ORDERED_BRANCH(T, name, v, operator) \
     BRANCH(IF_##T##_##name, SLOT(a).v operator SLOT(b).v) \

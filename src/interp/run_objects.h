@@ -12,11 +12,7 @@
 #define ELEMENT(type) ELEMENT_AT(type, SLOT(c).i, bad_index)
 #define FIXED(type) ELEMENT_AT(type, ip->c, bad_fixed_index)
 
-#define GET(PLACE, type, T) PLACE(type); SET_##T(*place)
-#define PUT(PLACE, type, value) PLACE(type); *place = (type)(value)
-#define PUT_REF(PLACE) PLACE(mj_ref); mj_store_unwatched(vm, place, SLOT(a).ref)
-
-#define READ(name, ...) STEP(name, GET(__VA_ARGS__))
+#define READ(name, PLACE, type, T) STEP(name, PLACE(type); SET_##T(*place))
 #define READS(PLACE) \
     READ(GET_##PLACE##_BYTE, PLACE, int8_t, INT) \
     READ(GET_##PLACE##_CHAR, PLACE, uint16_t, INT) \
@@ -24,7 +20,7 @@
     READ(GET_##PLACE##_32, PLACE, int32_t, INT) \
     READ(GET_##PLACE##_64, PLACE, int64_t, LONG)
 
-#define WRITE(name, ...) STEP(name, PUT(__VA_ARGS__))
+#define WRITE(name, PLACE, type, value) STEP(name, PLACE(type); *place = (type)(value))
 #define WIDE_WRITES(PLACE) \
     WRITE(PUT_##PLACE##_16, PLACE, int16_t, SLOT(a).i) \
     WRITE(PUT_##PLACE##_32, PLACE, int32_t, SLOT(a).i) \
@@ -33,7 +29,7 @@
     WRITE(PUT_##PLACE##_BOOLEAN, PLACE, int8_t, SLOT(a).i & 1) \
     WRITE(PUT_##PLACE##_8, PLACE, int8_t, SLOT(a).i) \
     WIDE_WRITES(PLACE) \
-    STEP(PUT_##PLACE##_REF, PUT_REF(PLACE))
+    STEP(PUT_##PLACE##_REF, PLACE(mj_ref); mj_store_unwatched(vm, place, SLOT(a).ref))
 
 /* bastore serves arrays of booleans too, and aastore checks the class of what it stores. */
 #define NARROWED(value) ((value) & (CLASS_OF(array) == vm->known.primitive_arrays['Z'] ? 1 : -1))
@@ -71,8 +67,7 @@ bad_index:
 bad_fixed_index:
     FAULT(mj_fault_index(t, ip->c, mj_object_at(vm, SLOT(b).ref)->length));
 
-#define GET_LENGTH() OBJECT(array, b); SET_INT(array->length)
-STEP(ARRAY_LENGTH, GET_LENGTH())
+STEP(ARRAY_LENGTH, OBJECT(array, b); SET_INT(array->length))
 
 OP(NEW) {
     mj_class *cls = AT_OFFSET(mj_class, ip->c);
@@ -101,8 +96,7 @@ OP(NEW_MULTI_ARRAY) {
     NEXT();
 }
 
-#define CAST() if (MJ_UNLIKELY(SLOT(b).ref && !IS_INSTANCE())) goto bad_cast
-STEP(CHECK_CAST, CAST())
+STEP(CHECK_CAST, if (MJ_UNLIKELY(SLOT(b).ref && !IS_INSTANCE())) goto bad_cast)
 
 bad_cast:
     FAULT(mj_fault_cast(t, CLASS_OF(mj_object_at(vm, SLOT(b).ref)), AT_OFFSET(mj_class, ip->c)));

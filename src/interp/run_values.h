@@ -10,8 +10,8 @@ STEP(CONSTANT, SLOT(a) = ip->number)
 STEP(LOAD_ROOT, SLOT(a).bits = *(mj_handle)ip->pointer)
 
 /* `expression` is of the slots x and y. */
-#define COMPUTE(T, right, expression) const mj_slot *x = &SLOT(b), *y = &(right); SET_##T(expression)
-#define BINARY_WITH(name, T, right, expression) STEP(name, COMPUTE(T, right, expression))
+#define BINARY_WITH(name, T, right, expression) \
+    STEP(name, const mj_slot *x = &SLOT(b), *y = &(right); SET_##T(expression))
 #define BINARY(T, name, expression) \
     BINARY_WITH(T##_##name, T, SLOT(c), expression) \
     BINARY_WITH(T##_##name##_CONSTANT, T, ip->number, expression)
