@@ -66,8 +66,8 @@ struct mj_method {
     mj_builtin *builtin;                  /* of a native method, once bound */
     mj_builtin *intrinsic;                /* see mj_intrinsic_find */
     struct mj_jni_binding *jni;           /* src/jdk's */
-    struct mj_watches *watches;           /* src/observe's; NULL unless the method is watched */
-    struct mj_watches *marks;             /* the same, kept once it has been */
+    struct mj_marks *watches;             /* src/observe's; NULL unless the method is watched */
+    struct mj_marks *marks;               /* the same, kept once it has been */
 };
 
 /* How the collector finds an object's size and references. */

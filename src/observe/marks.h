@@ -19,7 +19,7 @@ enum {
     MJ_PROBE_REQUEST = 1 << 7, /* for direct memory or for stack, while a failure of that is planned */
 };
 
-typedef struct mj_watches {
+typedef struct mj_marks {
     uint64_t number; /* counts all that were ever made or remade, so it tells these apart from any other */
     bool is_hidden;  /* the method is, so it tells of its writes and of nothing else */
     uint8_t at[];    /* for each pc */

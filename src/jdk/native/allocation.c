@@ -188,7 +188,7 @@ void mj_mappings_close(mj_vm *vm)
     }
 }
 
-const mj_hook mj_allocation_hooks[] = {
+const mj_libc_hook mj_allocation_hooks[] = {
     {"malloc", hook_malloc, MJ_FOR_CORE},
     {"calloc", hook_calloc, MJ_FOR_CORE},
     {"strdup", hook_strdup, MJ_FOR_CORE},

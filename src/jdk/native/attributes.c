@@ -184,7 +184,7 @@ static int hook_futimens(int number, const struct timespec times[2])
     return keep_date(futimens(number, times), number, NULL, 0);
 }
 
-const mj_hook mj_attribute_hooks[] = {
+const mj_libc_hook mj_attribute_hooks[] = {
     {"stat", hook_stat, MJ_FOR_CORE},         {"stat64", hook_stat, MJ_FOR_CORE},
     {"lstat", hook_lstat, MJ_FOR_CORE},       {"lstat64", hook_lstat, MJ_FOR_CORE},
     {"fstat", hook_fstat, MJ_FOR_CORE},       {"fstat64", hook_fstat, MJ_FOR_CORE},

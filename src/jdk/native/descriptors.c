@@ -224,7 +224,7 @@ static int hook_ftruncate(int number, off_t size)
     return ftruncate(number, size);
 }
 
-const mj_hook mj_descriptor_hooks[] = {
+const mj_libc_hook mj_descriptor_hooks[] = {
     {"close", hook_close, MJ_FOR_ALL},
     {"dup", hook_dup, MJ_FOR_CORE},
     {"dup2", hook_dup2, MJ_FOR_CORE},

@@ -227,7 +227,7 @@ static int hook_versioned_lstat(int version, const char *path, struct stat *stat
     return hook_lstat(path, status);
 }
 
-const mj_hook mj_file_hooks[] = {
+const mj_libc_hook mj_file_hooks[] = {
     {"open", hook_open, MJ_FOR_CORE},
     {"open64", hook_open, MJ_FOR_CORE},
     {"__open_2", hook_open, MJ_FOR_CORE},

@@ -16,10 +16,10 @@ int mj_hook_fail(int error)
 static void *hook_dlsym(void *handle, const char *name);
 static void *hook_foreign_dlsym(void *handle, const char *name);
 
-static const mj_hook linking_hooks[] = {
+static const mj_libc_hook linking_hooks[] = {
     {"dlsym", hook_dlsym, MJ_FOR_CORE}, {"dlsym", hook_foreign_dlsym, MJ_FOR_OTHERS}, {0}};
 
-static const mj_hook *const tables[] = {
+static const mj_libc_hook *const tables[] = {
     mj_allocation_hooks, mj_attribute_hooks, mj_descriptor_hooks, mj_file_hooks,
     mj_identity_hooks,   mj_process_hooks,   mj_socket_hooks,     mj_stream_hooks,
     mj_transfer_hooks,   mj_waiting_hooks,   linking_hooks,
@@ -29,7 +29,7 @@ static void *find_hook(const char *name, mj_audience audience)
 {
     if (name[0] >= 'A' && name[0] <= 'Z') return NULL; /* half of libjava's imports are JVM_* */
     for (size_t i = 0; i < MJ_COUNT(tables); i++)
-        for (const mj_hook *hook = tables[i]; hook->name; hook++)
+        for (const mj_libc_hook *hook = tables[i]; hook->name; hook++)
             if (hook->name[0] == name[0] && hook->audience & audience && strcmp(hook->name, name) == 0)
                 return hook->replacement;
     return NULL;

@@ -16,13 +16,13 @@
 typedef enum { MJ_FOR_CORE = 1, MJ_FOR_OTHERS = 2, MJ_FOR_ALL = 3 } mj_audience;
 
 /* A table of them ends with a zeroed one. */
-typedef struct mj_hook {
+typedef struct mj_libc_hook {
     const char *name;
     void *replacement;
     mj_audience audience;
-} mj_hook;
+} mj_libc_hook;
 
-extern const mj_hook mj_allocation_hooks[], mj_attribute_hooks[], mj_descriptor_hooks[], mj_file_hooks[],
+extern const mj_libc_hook mj_allocation_hooks[], mj_attribute_hooks[], mj_descriptor_hooks[], mj_file_hooks[],
     mj_identity_hooks[], mj_process_hooks[], mj_socket_hooks[], mj_stream_hooks[], mj_transfer_hooks[],
     mj_waiting_hooks[];
 

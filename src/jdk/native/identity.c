@@ -207,7 +207,7 @@ static int hook_sigaction(int number, const struct sigaction *action, struct sig
     return sigaction(number, mj_hooked_vm() ? NULL : action, previous);
 }
 
-const mj_hook mj_identity_hooks[] = {
+const mj_libc_hook mj_identity_hooks[] = {
     {"environ", &resident_environment, MJ_FOR_CORE},
     {"getenv", hook_getenv, MJ_FOR_ALL},
     {"setlocale", hook_setlocale, MJ_FOR_ALL},

@@ -230,7 +230,7 @@ void mj_children_close(mj_vm *vm)
     MJ_TABLE_EACH (entry, &vm->world->children) waitpid((pid_t)entry->key, NULL, WNOHANG);
 }
 
-const mj_hook mj_process_hooks[] = {
+const mj_libc_hook mj_process_hooks[] = {
     {"waitpid", hook_waitpid, MJ_FOR_CORE},
     {"waitid", hook_waitid, MJ_FOR_CORE},
     {0},

@@ -276,7 +276,7 @@ static int hook_getaddrinfo(const char *host, const char *service, const struct 
     return getaddrinfo(host, service, hints, result);
 }
 
-const mj_hook mj_socket_hooks[] = {
+const mj_libc_hook mj_socket_hooks[] = {
     {"bind", hook_bind, MJ_FOR_ALL},
     {"connect", hook_connect, MJ_FOR_ALL},
     {"accept", hook_accept, MJ_FOR_CORE},

@@ -136,7 +136,7 @@ void mj_streams_close(mj_vm *vm)
     MJ_TABLE_EACH (entry, &vm->world->streams) fclose(entry->value);
 }
 
-const mj_hook mj_stream_hooks[] = {
+const mj_libc_hook mj_stream_hooks[] = {
     {"opendir", hook_opendir, MJ_FOR_CORE},     {"opendir", hook_opendir_unowned, MJ_FOR_OTHERS},
     {"fdopendir", hook_fdopendir, MJ_FOR_CORE}, {"readdir", hook_readdir, MJ_FOR_CORE},
     {"readdir64", hook_readdir, MJ_FOR_CORE},   {"closedir", hook_closedir, MJ_FOR_CORE},

@@ -202,7 +202,7 @@ static ssize_t hook_sendfile(int to, int from, off_t *offset, size_t size)
     return sendfile(to, from, offset, size);
 }
 
-const mj_hook mj_transfer_hooks[] = {
+const mj_libc_hook mj_transfer_hooks[] = {
     {"read", hook_read, MJ_FOR_ALL},
     {"readv", hook_readv, MJ_FOR_ALL},
     {"pread64", hook_pread, MJ_FOR_CORE},

@@ -150,7 +150,7 @@ static int hook_pthread_kill(pthread_t thread, int number)
     return 0;
 }
 
-const mj_hook mj_waiting_hooks[] = {
+const mj_libc_hook mj_waiting_hooks[] = {
     {"poll", hook_poll, MJ_FOR_ALL},
     {"epoll_wait", hook_epoll_wait, MJ_FOR_ALL},
     {"usleep", hook_usleep, MJ_FOR_ALL},
