@@ -14,14 +14,17 @@ enum { LEADING_ARGUMENTS = 2 }; /* the JNIEnv, and the receiver or class */
 
 typedef struct mj_jni_binding {
     void *function;
-    bool takes_words; /* it can be called as a word_function */
-    ffi_cif cif;      /* prepared when the method is first called */
+    bool takes_words;  /* it can be called as a word_function */
+    bool takes_double; /* or as a double_function */
+    ffi_cif cif;       /* prepared when the method is first called */
 } binding;
 
 /* libffi works out where each argument goes on every call, which takes longer than most natives do. So
- * those whose arguments and result all travel in integer registers are called directly. */
+ * those whose arguments and result all travel in integer registers are called directly, and so are
+ * functions of one double, as most of StrictMath is. */
 enum { REGISTER_WORDS = 6 };
 typedef uint64_t word_function(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t);
+typedef double double_function(uint64_t, uint64_t, double);
 
 static binding *binding_of(mj_method *method)
 {
@@ -145,6 +148,7 @@ static void prepare_cif(mj_method *method)
     method->jni->takes_words = count <= REGISTER_WORDS && method->result != 'F' && method->result != 'D';
     for (unsigned i = 0; i < count; i++)
         method->jni->takes_words &= types[i] != &ffi_type_float && types[i] != &ffi_type_double;
+    method->jni->takes_double = mj_symbol_is(method->descriptor, "(D)D");
     if (ffi_prep_cif(&method->jni->cif, FFI_DEFAULT_ABI, count, ffi_type_of(method->result), types) != FFI_OK)
         mj_vm_fail(mj_vm_of(method), "libffi cannot call %s%s", method->name->text, descriptor);
 }
@@ -154,6 +158,9 @@ static uint64_t call_with(binding *bound, uint64_t *words)
 {
     if (bound->takes_words)
         return ((word_function *)bound->function)(words[0], words[1], words[2], words[3], words[4], words[5]);
+    if (bound->takes_double)
+        return (mj_slot){.d = ((double_function *)bound->function)(words[0], words[1], (mj_slot){words[2]}.d)}
+            .bits;
     void *values[bound->cif.nargs];
     for (unsigned i = 0; i < bound->cif.nargs; i++) values[i] = &words[i];
     uint64_t returned = 0;
