@@ -4,10 +4,11 @@ import java.util.concurrent.*;
 
 /**
  * Reachability SEED ROUNDS rewires a graph at random, and keeps a model of it in ints, which no collector touches.
- * All that the model reaches must be intact at any time, and after a full collection all else must be gone.
+ * All that the model reaches must be intact at any time. After a full collection all else must be gone, loaders
+ * included, and its references queued. Several threads do the rewiring, and another holds the roots meanwhile.
  */
 public class Reachability {
-    static final int EDGES = 3, ROOTS = 16, STEPS = 1500, NONE = -1;
+    static final int EDGES = 3, ROOTS = 16, THREADS = 3, STEPS = 500, NONE = -1;
 
     /** Each subclass keeps its edges where the collector has to look in another way. */
     public abstract static class Vertex {
@@ -71,6 +72,10 @@ public class Reachability {
     static final int[] rootIds = new int[ROOTS];
     static final List<int[]> edges = new ArrayList<>();
     static final Map<Integer, Reference<Vertex>> watched = new TreeMap<>();
+    static final Map<Integer, Reference<Class<?>>> classes = new TreeMap<>();
+    static final ReferenceQueue<Vertex> cleared = new ReferenceQueue<>();
+    /** Whether soft references are being made. Only a shortage is sure to clear them. */
+    static boolean soft;
 
     static void require(boolean holds, String what, int id) {
         if (!holds) throw new AssertionError("vertex " + id + " " + what);
@@ -83,7 +88,9 @@ public class Reachability {
         vertex.load = new long[random.nextInt(200) == 0 ? 9000 : random.nextInt(20)];
         Arrays.fill(vertex.load, vertex.id);
         edges.add(new int[] {NONE, NONE, NONE, random.nextInt(4) == 0 ? System.identityHashCode(vertex) : 0});
-        watched.put(vertex.id, random.nextBoolean() ? new WeakReference<>(vertex) : new PhantomReference<>(vertex, null));
+        watched.put(vertex.id, soft && random.nextInt(8) == 0 ? new SoftReference<>(vertex, cleared)
+            : random.nextBoolean() ? new WeakReference<>(vertex, cleared) : new PhantomReference<>(vertex, cleared));
+        if (vertex.getClass().getClassLoader() instanceof Loader) classes.put(vertex.id, new WeakReference<>(vertex.getClass()));
         return vertex;
     }
 
@@ -95,7 +102,7 @@ public class Reachability {
         return at;
     }
 
-    static void rewire() throws Exception {
+    static synchronized void rewire() throws Exception {
         Vertex from = wander(), to = random.nextInt(3) > 0 ? create() : random.nextInt(4) > 0 ? wander() : null;
         int id = to == null ? NONE : to.id, edge = random.nextInt(EDGES), root = random.nextInt(ROOTS);
         if (from == null || random.nextInt(200) == 0) {
@@ -106,6 +113,20 @@ public class Reachability {
         if (to != null && edges.get(id)[edge] == NONE) link(to, edge, (Vertex) from.get(edge));
         link(from, edge, to);
         from.glimpse = new WeakReference<>(wander());
+    }
+
+    static void rewireInThreads() throws Exception {
+        ExecutorService pool = Executors.newFixedThreadPool(THREADS);
+        Callable<Void> task = () -> {
+            for (int i = 0; i < STEPS; i++) {
+                rewire();
+                if (i % 50 == 0) Thread.yield();
+            }
+            return null;
+        };
+        List<Future<Void>> results = pool.invokeAll(Collections.nCopies(THREADS, task));
+        pool.shutdown();
+        for (Future<Void> result : results) result.get();
     }
 
     static void link(Vertex from, int edge, Vertex to) {
@@ -139,13 +160,21 @@ public class Reachability {
     static void collectWhileKeptBy(Keeper keeper) throws InterruptedException {
         keeper.box.put(roots);
         roots = null;
-        System.gc();
+        try {
+            if (soft) roots = new Object[(int) (Runtime.getRuntime().maxMemory() / 4)];
+            System.gc();
+        } catch (OutOfMemoryError shortage) {
+            soft = false;
+        }
         roots = keeper.box.take();
         BitSet reached = compare();
+        classes.forEach((id, type) -> require(reached.get(id) != type.refersTo(null), "and its class parted", id));
+        Set<Reference<?>> awaited = new HashSet<>();
         watched.keySet().removeIf(id -> {
             require(reached.get(id) || watched.get(id).refersTo(null), "outlived a full collection", id);
-            return !reached.get(id);
+            return !reached.get(id) && awaited.add(watched.get(id));
         });
+        while (!awaited.isEmpty()) require(awaited.remove(cleared.remove()), "was queued twice, or alive", NONE);
     }
 
     public static void main(String[] args) throws Exception {
@@ -154,10 +183,11 @@ public class Reachability {
         Keeper keeper = new Keeper();
         keeper.setDaemon(true);
         keeper.start();
-        for (int round = Integer.parseInt(args[1]); round > 0; round--) {
-            for (int i = 0; i < STEPS; i++) rewire();
+        for (int round = 0; round < Integer.parseInt(args[1]); round++) {
+            soft |= round % 5 == 3;
+            rewireInThreads();
             compare();
-            if (round % 4 == 1) collectWhileKeptBy(keeper);
+            if (round % 5 == 2 || round % 5 == 4) collectWhileKeptBy(keeper);
         }
         System.out.println(edges.size() + " made, " + watched.size() + " alive");
     }

@@ -33,7 +33,7 @@ return {
     },
     {
       "a long may be stored in the last local", "src/classfile/transfer.c",
-      "slot + mj_vtype_is_wide(type) < a->code->max_locals", "slot < a->code->max_locals",
+      "slot + mj_vtype_is_wide(type) < limit", "slot < limit",
     },
     {
       "a stack map can make a constructor forget super()", "src/classfile/stackmap.c",

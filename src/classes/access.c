@@ -132,7 +132,7 @@ bool mj_access_check_supertypes(mj_thread *t, const mj_class *cls)
                         "class %s loaded by %s cannot access jdk/internal/reflect superclass %s",
                         mj_class_binary_name(cls), mj_loader_name(cls->loader), mj_class_binary_name(super));
     if (!check_supertype(t, cls, super)) return false;
-    for (uint32_t i = 0; i < cls->interface_count; i++)
+    for (uint32_t i = cls->interface_count; i--;) /* HotSpot names the last that is out of reach */
         if (!check_supertype(t, cls, cls->interfaces[i])) return false;
     return true;
 }

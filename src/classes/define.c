@@ -21,21 +21,6 @@ typedef struct mj_pending {
     struct mj_pending *next;
 } pending;
 
-static bool parse(mj_thread *t, pending *p)
-{
-    const mj_definition *definition = p->definition;
-    mj_arena *arena = &p->details->arena;
-    mj_bytes bytes = definition->bytes;
-    if (!p->is_from_image) bytes.data = mj_arena_copy(arena, bytes.data, bytes.size);
-    mj_error error;
-    mj_parse_mode mode = MJ_OPTION(t->vm, EnablePreview) ? MJ_PARSE_PREVIEW : MJ_PARSE_CHECKED;
-    if (p->is_from_image) mode = MJ_PARSE_TRUSTED;
-    p->file = mj_classfile_parse(arena, &t->vm->symbols, bytes, definition->name, mode, &error);
-    if (!p->file) return mj_throw_error(t, &error);
-    p->origin = mj_class_find_origin(definition, p->file);
-    return true;
-}
-
 static const mj_symbol *hidden_name(mj_vm *vm, const char *stem)
 {
     mj_text text = {.pool = &vm->pool};
@@ -52,12 +37,15 @@ static bool choose_name(mj_thread *t, pending *p)
     const mj_symbol *declared = p->file->name;
     const char *wanted = definition->name ? definition->name : declared->text;
     p->name = definition->is_hidden ? hidden_name(vm, wanted) : mj_symbol_hold(declared);
-    if (!definition->is_hidden && !mj_symbol_is(declared, wanted))
-        return mj_throw(t, MJ_NO_CLASS, "%s (wrong name: %s)", wanted, declared->text);
+    return definition->is_hidden || mj_symbol_is(declared, wanted) ||
+           mj_throw(t, MJ_NO_CLASS, "%s (wrong name: %s)", wanted, declared->text);
+}
 
+static bool check_package(mj_thread *t, const pending *p)
+{
     const char *name = p->name->text;
-    if (mj_loader_is_jdk(definition->loader) || !mj_starts_with(name, "java/")) return true;
-    mj_text message = {.pool = &vm->pool};
+    if (mj_loader_is_jdk(p->definition->loader) || !mj_starts_with(name, "java/")) return true;
+    mj_text message = {.pool = &t->vm->pool};
     mj_text_add(&message, "Prohibited package name: ");
     mj_text_add_dotted(&message, name, (size_t)(strrchr(name, '/') - name));
     return mj_throw_text(t, "java/lang/SecurityException", &message);
@@ -81,9 +69,16 @@ static bool throw_wrong_kind(mj_thread *t, const pending *p, const mj_class *sup
     return mj_throw_text(t, MJ_INCOMPATIBLE, &message);
 }
 
+static bool throw_circular(mj_thread *t, const pending *p)
+{
+    return mj_throw(t, "java/lang/ClassCircularityError", "%s", p->name->text);
+}
+
 static bool load_supertype(mj_thread *t, pending *p, uint16_t index, bool is_interface, mj_class **loaded)
 {
-    *loaded = mj_class_load_symbol(t, p->definition->loader, mj_constant_name(p->file, index));
+    const mj_symbol *name = mj_constant_name(p->file, index);
+    if (name == p->name && !mj_class_find_loaded(p->definition->loader, name)) return throw_circular(t, p);
+    *loaded = mj_class_load_symbol(t, p->definition->loader, name);
     return *loaded && (mj_class_is_interface(*loaded) == is_interface || throw_wrong_kind(t, p, *loaded));
 }
 
@@ -104,13 +99,44 @@ static bool load_supertypes(mj_thread *t, pending *p)
     for (const pending *other = *link; other; other = other->next)
         if (other->thread == t && other->name == p->name &&
             other->definition->loader == p->definition->loader)
-            return mj_throw(t, "java/lang/ClassCircularityError", "%s", p->name->text);
+            return throw_circular(t, p);
     p->next = *link;
     *link = p;
     bool loaded = load_each_supertype(t, p);
     while (*link != p) link = &(*link)->next;
     *link = p->next;
     return loaded;
+}
+
+/* ---- Parsing ---- */
+
+/* HotSpot checks the name and loads the interfaces as it reads them, so a fault there hides any that follows.
+ */
+static bool refuse(mj_thread *t, pending *p, mj_bytes bytes, unsigned mode, const mj_error *error)
+{
+    mj_error ignored;
+    mj_classfile *head =
+        mj_classfile_parse(&p->details->arena, &t->vm->symbols, bytes, NULL, mode | MJ_PARSE_HEAD, &ignored);
+    p->file = head;
+    if (head) head->super_index = 0;
+    return (!head || (choose_name(t, p) && load_supertypes(t, p))) && mj_throw_error(t, error);
+}
+
+static bool parse(mj_thread *t, pending *p)
+{
+    const mj_definition *definition = p->definition;
+    mj_arena *arena = &p->details->arena;
+    mj_bytes bytes = definition->bytes;
+    if (!p->is_from_image) bytes.data = mj_arena_copy(arena, bytes.data, bytes.size);
+    mj_error error;
+    unsigned mode = p->is_from_image ? MJ_PARSE_TRUSTED : 0;
+    if (MJ_OPTION(t->vm, EnablePreview)) mode |= MJ_PARSE_PREVIEW;
+    if (mj_loader_is_jdk(definition->loader) || !MJ_OPTION(t->vm, BytecodeVerificationRemote))
+        mode |= MJ_PARSE_ANY_NAMES;
+    p->file = mj_classfile_parse(arena, &t->vm->symbols, bytes, definition->name, mode, &error);
+    if (!p->file) return refuse(t, p, bytes, mode, &error);
+    p->origin = mj_class_find_origin(definition, p->file);
+    return true;
 }
 
 /* ---- Building ---- */
@@ -241,7 +267,8 @@ static mj_class *define(mj_thread *t, const mj_definition *definition, bool is_f
                  .definition = definition,
                  .is_from_image = is_from_image,
                  .details = mj_class_details_new(t->vm)};
-    bool is_built = parse(t, &p) && choose_name(t, &p) && load_supertypes(t, &p) && build(t, &p);
+    bool is_built =
+        parse(t, &p) && choose_name(t, &p) && load_supertypes(t, &p) && check_package(t, &p) && build(t, &p);
     mj_class *cls = is_built ? finish(t, &p, mirror) : NULL;
     mj_symbol_release(&t->vm->symbols, p.name);
     if (!p.is_published) {

@@ -28,11 +28,18 @@ static mj_answer describe(void *context, const mj_symbol *name, const mj_symbol 
     return mj_class_is_interface(cls) ? MJ_ANSWER_YES : MJ_ANSWER_NO;
 }
 
+/* Names are not enough: a class from another loader may extend that loader's class of the same name. */
 static mj_answer is_subclass(void *context, const mj_symbol *name, const mj_symbol *ancestor)
 {
-    const mj_class *cls = load(context, name);
-    if (!cls) return MJ_ANSWER_FAILED;
-    return name == ancestor || superclass_named(cls, ancestor) ? MJ_ANSWER_YES : MJ_ANSWER_NO;
+    const mj_class *cls = load(context, name), *wanted = cls ? load(context, ancestor) : NULL;
+    if (!wanted) return MJ_ANSWER_FAILED;
+    while (cls && cls != wanted) cls = cls->super;
+    return cls ? MJ_ANSWER_YES : MJ_ANSWER_NO;
+}
+
+static bool is_superclass(void *context, const mj_symbol *name)
+{
+    return superclass_named(((const verification *)context)->cls->super, name) != NULL;
 }
 
 static mj_answer is_protected(void *context, const mj_symbol *owner, const mj_symbol *name,
@@ -62,8 +69,11 @@ static bool needs_verifying(const mj_vm *vm, const mj_class *cls)
 static __attribute__((noinline)) bool verify(mj_thread *t, mj_class *cls)
 {
     verification v = {t, cls};
-    const mj_hierarchy hierarchy = {
-        .context = &v, .describe = describe, .is_subclass = is_subclass, .is_protected = is_protected};
+    const mj_hierarchy hierarchy = {.context = &v,
+                                    .describe = describe,
+                                    .is_subclass = is_subclass,
+                                    .is_superclass = is_superclass,
+                                    .is_protected = is_protected};
     for (mj_method *method = cls->methods; method < cls->methods + cls->method_count; method++) {
         if (method->access & (MJ_ACC_NATIVE | MJ_ACC_ABSTRACT)) continue;
         mj_error error;

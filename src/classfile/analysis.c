@@ -62,15 +62,35 @@ static void make_first_frame(mj_analysis *a)
     a->locals_changed = true;
 }
 
+/* HotSpot steps over its private opcodes at first, and refuses them only when it comes to check them. */
+static uint32_t private_length(const mj_analysis *a)
+{
+    static const char lengths[] = "1333333333333333331444243300231333121"; /* from JVM_OPC_MAX + 1 on */
+    uint32_t index = a->code->bytes[a->pc] - (JVM_OPC_MAX + 1U);
+    return a->hierarchy && !a->by_inference && index < strlen(lengths) ? (uint32_t)(lengths[index] - '0') : 0;
+}
+
+static void reject_undecoded(mj_analysis *a)
+{
+    uint8_t opcode = a->code->bytes[a->pc];
+    bool is_cut = opcode <= JVM_OPC_MAX && mj_opcode_table[opcode].form < MJ_FORM_SWITCH;
+    if (!a->by_inference)
+        mj_reject(a, NULL, "Bad instruction");
+    else if (is_cut)
+        mj_reject(a, NULL, "Code stops in the middle of instruction  starting at offset %u", a->pc);
+    else
+        mj_reject(a, NULL, "Illegal instruction found at offset %u", a->pc);
+}
+
 /* Returns how many locals the code can write. A bad target is reported when control goes there. */
 static uint32_t mark_instructions(mj_analysis *a)
 {
     uint32_t written = 0;
     mj_bytecode op;
     for (a->pc = 0; a->pc < a->code->length; a->pc = op.next) {
-        if (!mj_bytecode_decode(a->code, a->pc, &op)) {
-            if (a->by_inference) mj_reject(a, NULL, "Illegal instruction found at offset %u", a->pc);
-            mj_reject(a, NULL, "Bad instruction");
+        if (!mj_bytecode_decode(a->code, a->pc, &op)) op = (mj_bytecode){.next = a->pc + private_length(a)};
+        if (op.next == a->pc || op.next > a->code->length) {
+            reject_undecoded(a);
             break;
         }
         a->marks[a->pc] |= MJ_MARK_INSTRUCTION;
@@ -86,8 +106,11 @@ static uint32_t mark_instructions(mj_analysis *a)
 
 static void check_handler_pc(mj_analysis *a, const char *what, uint32_t pc)
 {
-    if (!mj_analysis_is_instruction(a, pc))
-        mj_reject_format_in_method(a, "Illegal exception table %s %u", what, pc);
+    bool is_target = *what == 'h';
+    if (mj_analysis_is_instruction(a, pc) && !(a->by_inference && is_target && !pc)) return;
+    if (a->by_inference)
+        mj_reject_format(a, is_target ? "Illegal exception table handler" : "Illegal exception table range");
+    mj_reject_format_in_method(a, "Illegal exception table %s %u", what, pc);
 }
 
 static void mark_handler(mj_analysis *a, const mj_handler *handler)
@@ -115,6 +138,7 @@ void mj_analysis_begin(mj_analysis *a)
     a->throwable_type = mj_vtype_of_descriptor(a, "Ljava/lang/Throwable;");
     make_first_frame(a);
     uint32_t locals = mark_instructions(a);
+    if (a->by_inference) mj_operands_check_all(a);
     for (uint32_t i = 0; i < code->handler_count && !a->failed; i++) mark_handler(a, &code->handlers[i]);
 
     /* Reference maps cannot be refused, so a method whose maps would be too large is refused here. */
@@ -142,8 +166,11 @@ static void flow_to_handlers(mj_analysis *a, bool this_uninitialised)
 void mj_analysis_step(mj_analysis *a, mj_bytecode *op)
 {
     bool this_uninitialised = a->frame.this_uninitialised;
-    mj_bytecode_decode(a->code, a->pc, op);
+    if (!mj_bytecode_decode(a->code, a->pc, op))
+        mj_reject(a, NULL, "Bad instruction: %x", a->code->bytes[a->pc]);
     if (a->locals_changed || a->marks[a->pc] & MJ_MARK_GUARD_START) flow_to_handlers(a, this_uninitialised);
+    if (a->hierarchy && !a->by_inference) mj_operands_check(a, op);
+    if (a->failed) return;
     mj_transfer(a, op);
     /* A constructor that throws may have done any part of its work, so its handlers must suit both frames. */
     if (a->locals_changed && op->opcode == JVM_OPC_invokespecial) {
@@ -155,14 +182,18 @@ void mj_analysis_step(mj_analysis *a, mj_bytecode *op)
     mj_analysis_spend(a, 1);
 }
 
-static bool verify(mj_pool *pool, const mj_code *code, const mj_hierarchy *hierarchy, bool by_inference,
-                   mj_error *error)
+/* With no `driver`, only what needs no frames is checked. */
+static bool verify(mj_pool *pool, const mj_code *code, const mj_hierarchy *hierarchy,
+                   void (*driver)(mj_analysis *a), mj_error *error)
 {
     mj_arena arena = {.pool = pool};
-    mj_analysis a = {
-        .code = code, .hierarchy = hierarchy, .arena = &arena, .error = error, .by_inference = by_inference};
+    mj_analysis a = {.code = code,
+                     .hierarchy = hierarchy,
+                     .arena = &arena,
+                     .error = error,
+                     .by_inference = driver != mj_analysis_check};
     mj_analysis_begin(&a);
-    if (!a.failed) (by_inference ? mj_analysis_infer : mj_analysis_check)(&a);
+    if (!a.failed && driver) driver(&a);
     MJ_VEC_EACH (name, &a.names) mj_symbol_release(code->file->symbols, *name);
     MJ_VEC_FREE(pool, &a.names);
     MJ_VEC_FREE(pool, &a.parameters);
@@ -171,13 +202,24 @@ static bool verify(mj_pool *pool, const mj_code *code, const mj_hierarchy *hiera
     return !a.failed;
 }
 
+static bool infer(mj_pool *pool, const mj_code *code, const mj_hierarchy *hierarchy, mj_error *error)
+{
+    /* Expanding subroutines drops the code that nothing reaches. */
+    return (!code->original || verify(pool, code->original, hierarchy, NULL, error)) &&
+           verify(pool, code, hierarchy, mj_analysis_infer, error);
+}
+
 bool mj_flow_verify(mj_pool *scratch, const mj_code *code, const mj_hierarchy *hierarchy, mj_error *error)
 {
     uint16_t version = code->file->major;
-    if (version >= STACK_MAPS_SINCE && !code->original_pcs) {
-        if (verify(scratch, code, hierarchy, false, error)) return true;
-        /* In the first version that has stack maps, they may be missing or wrong (JVMS 4.10). */
-        if (version > STACK_MAPS_SINCE || !error->kind) return false;
-    }
-    return verify(scratch, code, hierarchy, true, error);
+    if (version < STACK_MAPS_SINCE) return infer(scratch, code, hierarchy, error);
+    if (verify(scratch, code->original ? code->original : code, hierarchy, mj_analysis_check, error))
+        return true;
+    /* In the first version that has stack maps, they may be missing or wrong (JVMS 4.10). If inference
+     * refuses the method too, the first reason stands. */
+    if (version > STACK_MAPS_SINCE || !error->kind) return false;
+    mj_error second;
+    if (infer(scratch, code, hierarchy, &second)) return true;
+    if (!second.kind) *error = second;
+    return false;
 }

@@ -21,7 +21,7 @@
  * its name, and an Uninitialized the pc of its `new`. */
 typedef uint32_t mj_vtype;
 
-enum { MJ_VTYPE_KIND_BITS = 4 };
+enum { MJ_VTYPE_KIND_BITS = 4, MJ_VTYPE_RETURN_ADDRESS = JVM_ITEM_Uninitialized + 1 };
 
 static inline mj_vtype mj_vtype_make(unsigned kind, uint32_t detail)
 {
@@ -41,7 +41,7 @@ static inline bool mj_vtype_is_wide(mj_vtype type)
 /* Initialised or not. */
 static inline bool mj_vtype_is_reference(mj_vtype type)
 {
-    return mj_vtype_kind(type) >= JVM_ITEM_Null;
+    return mj_vtype_kind(type) >= JVM_ITEM_Null && type != MJ_VTYPE_RETURN_ADDRESS;
 }
 
 typedef struct mj_type_frame {
@@ -119,6 +119,9 @@ bool mj_analysis_spend(mj_analysis *a, uint64_t steps);
 
 MJ_PRINTF(3, 4) void mj_reject(mj_analysis *a, const char *reason, const char *format, ...);
 
+/* The first message is for checking, and the second for inference. */
+#define MJ_WORDS(a, checking, inference) ((a)->by_inference ? (inference) : (checking))
+
 /* The message ends with the class's name. */
 MJ_PRINTF(3, 4) void mj_reject_in_class(mj_analysis *a, const char *reason, const char *format, ...);
 
@@ -162,6 +165,20 @@ mj_vtype mj_vtype_merge(mj_analysis *a, mj_vtype first, mj_vtype second);
 /* Whether the answer is yes. A failure to answer fails the analysis. */
 bool mj_analysis_accept(mj_analysis *a, mj_answer answer);
 
+/* operands.c. What an instruction names must exist and suit it, whatever the frame (JVMS 4.9.1). The
+ * transfer function relies on this. */
+
+void mj_operands_check(mj_analysis *a, const mj_bytecode *op);
+
+/* Inference follows only the code that is reached, so it first checks all of it. */
+void mj_operands_check_all(mj_analysis *a);
+
+/* Whether a constant's tag is among `tags`, a set of bits; if not, the code is rejected. */
+bool mj_operands_check_constant(mj_analysis *a, uint16_t index, uint32_t tags);
+
+/* Whether the type is the class being verified, or its direct superclass. */
+bool mj_analysis_is_this_or_super(mj_analysis *a, mj_vtype type);
+
 /* transfer.c and transfer_members.c */
 
 void mj_transfer(mj_analysis *a, const mj_bytecode *op);
@@ -172,11 +189,11 @@ void mj_transfer_call(mj_analysis *a, const mj_bytecode *op);
 void mj_transfer_push(mj_analysis *a, mj_vtype type);
 mj_vtype mj_transfer_pop(mj_analysis *a, mj_vtype wanted);
 
+/* The same, with what inference says of an object of the wrong class. */
+mj_vtype mj_transfer_pop_as(mj_analysis *a, mj_vtype wanted, const char *old_message);
+
 /* Rejects the operand that was just popped. */
 void mj_transfer_reject_popped(mj_analysis *a, const char *message, mj_vtype wanted);
-
-/* Whether a constant's tag is among `tags`, a set of bits; if not, the code is rejected. */
-bool mj_transfer_check_constant(mj_analysis *a, uint16_t index, uint32_t tags);
 
 /* Changes every `from` in the frame. */
 void mj_transfer_replace(mj_analysis *a, mj_vtype from, mj_vtype to);

@@ -104,16 +104,18 @@ typedef struct mj_classfile {
     uint16_t bootstrap_count;
 } mj_classfile;
 
-typedef enum {
-    MJ_PARSE_CHECKED,
-    MJ_PARSE_PREVIEW, /* checked, and it may use preview features */
-    MJ_PARSE_TRUSTED, /* the JDK's own, which skips the format checks */
-} mj_parse_mode;
+/* The bits of a `mode`. */
+enum {
+    MJ_PARSE_TRUSTED = 1,   /* the JDK's own, which skips the format checks */
+    MJ_PARSE_PREVIEW = 2,   /* it may use preview features */
+    MJ_PARSE_ANY_NAMES = 4, /* for fields and methods, as HotSpot allows where it does not verify */
+    MJ_PARSE_HEAD = 8,      /* stop at the fields, or before the first interface that is malformed */
+};
 
 /* Returns NULL and fills `error` as HotSpot would, having released its symbols. `expected_name` is only
  * for messages and may be NULL. */
 mj_classfile *mj_classfile_parse(mj_arena *arena, mj_symbols *symbols, mj_bytes bytes,
-                                 const char *expected_name, mj_parse_mode mode, mj_error *error);
+                                 const char *expected_name, unsigned mode, mj_error *error);
 
 /* Releases the file's symbols. Its memory goes with the arena. */
 void mj_classfile_release(mj_classfile *file);

@@ -21,8 +21,9 @@ typedef struct mj_code {
     uint16_t max_stack, max_locals;
     uint32_t handler_count;
     const mj_handler *handlers;
-    const uint8_t *attributes;    /* at their count */
-    const uint16_t *original_pcs; /* for each pc, if subroutines were expanded; else NULL */
+    const uint8_t *attributes;      /* at their count */
+    const uint16_t *original_pcs;   /* for each pc, if subroutines were expanded; else NULL */
+    const struct mj_code *original; /* likewise: the code as the file has it */
 } mj_code;
 
 /* Reads the code of a method that has some, into the file's arena. Returns NULL and fills `error` only

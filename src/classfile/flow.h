@@ -21,9 +21,10 @@ typedef struct mj_hierarchy {
      * protected and declared in another run-time package (JVMS 4.10.1.8). */
     mj_answer (*is_protected)(void *context, const mj_symbol *owner, const mj_symbol *name,
                               const mj_symbol *descriptor);
-    /* Whether `name` is the class `ancestor` or extends it. Neither is an array's. This cannot be had from
-     * `describe`: a superclass need not be visible to the loader of the class being verified. */
+    /* Whether `name` is the class `ancestor` or extends it. Neither is an array's. */
     mj_answer (*is_subclass)(void *context, const mj_symbol *name, const mj_symbol *ancestor);
+    /* Whether a superclass of the class being verified has this name. It loads nothing. */
+    bool (*is_superclass)(void *context, const mj_symbol *name);
 } mj_hierarchy;
 
 /* Verifies by stack maps or, for old versions, by inference. On failure `error` is filled, and its `kind`

@@ -14,7 +14,7 @@ enum { MJ_CONSTANT_MODULE = 19, MJ_CONSTANT_PACKAGE = 20 };
 typedef struct mj_format {
     mj_classfile *file;
     const char *name; /* of the class, for messages */
-    bool allows_preview;
+    unsigned mode;
     mj_error *error;
     mj_arena scratch;
     /* For each Utf8 entry, so that none is read twice however often it is used: */
@@ -43,9 +43,12 @@ bool mj_attribute_applies(const mj_classfile *file, const char *name);
 /* format_constants.c */
 
 bool mj_format_check_version(mj_format *format);
+bool mj_format_check_entry(mj_format *format, uint16_t index); /* by itself, as it is read */
 bool mj_format_check_constants(mj_format *format);
 
-/* Each takes Utf8 entries. `name` is for the message, and may be 0. */
+/* format_names.c. Each takes Utf8 entries. A descriptor's `name` may be 0. */
+
+bool mj_format_check_class_name(mj_format *format, uint16_t name);
 bool mj_format_check_name(mj_format *format, bool of_method, uint16_t name);
 bool mj_format_check_descriptor(mj_format *format, bool of_method, uint16_t name, uint16_t descriptor);
 
@@ -53,6 +56,8 @@ bool mj_format_check_descriptor(mj_format *format, bool of_method, uint16_t name
 
 bool mj_format_check_class_access(mj_format *format, uint16_t *access);
 bool mj_format_check_header(mj_format *format);
+bool mj_format_check_interfaces(mj_format *format, mj_reader in, unsigned count); /* counts the sound ones */
+bool mj_format_check_kind(mj_format *format);                                     /* against its supertypes */
 bool mj_format_check_member(mj_format *format, bool is_method, mj_member_info *member, uint16_t name,
                             uint16_t descriptor);
 bool mj_format_check_distinct(mj_format *format, bool are_methods, const mj_member_info *members,

@@ -1,8 +1,18 @@
-/* Checks of the attributes that the VM and reflection read (JVMS 4.7). */
+/* Checks of the attributes that the VM and reflection read (JVMS 4.7).
+ *
+ * As in HotSpot, a check reads on through the file, and compares what it has read with the length that the
+ * attribute claims. That decides which fault is reported when the length is wrong. */
 #include "base/table.h"
 #include "classfile/format.h"
 
-enum { MOST_ARGUMENT_SLOTS = 255, LONGEST_CODE = 65535, STRICT_TABLES_SINCE = 49, VARIABLE_ROW = 10 };
+enum {
+    MOST_ARGUMENT_SLOTS = 255,
+    LONGEST_CODE = 65535,
+    STRICT_TABLES_SINCE = 49,
+    HANDLER_ROW = 8,
+    INNER_CLASS_ROW = 8,
+    VARIABLE_ROW = 10
+};
 
 /* Where an attribute may be. */
 enum {
@@ -22,23 +32,40 @@ typedef struct {
     const mj_member_info *member;
     unsigned argument_slots, max_locals;
     uint32_t code_length;
-    mj_table variables; /* the rows of a Code's LocalVariableTables */
-    uint32_t seen;      /* a bit for each of `rules` */
+    mj_table variables;  /* the rows of a Code's LocalVariableTables */
+    uint32_t seen;       /* a bit for each of `rules` */
+    const uint8_t *body; /* of the attribute in hand */
+    uint32_t size;       /* that it claims */
 } owner;
 
 static bool check_list(owner *o, mj_reader *in);
 static bool match_variable_types(owner *code, const uint8_t *attributes);
 
-static size_t left_in(const mj_reader *in)
+/* Of the claimed size. It is negative once that is passed. */
+static int64_t left_in(const owner *o, const mj_reader *in)
 {
-    return (size_t)(in->end - in->at);
+    return o->size - (in->at - o->body);
 }
 
-/* Whether the body is a u2 count and that many rows. The count is read. */
-static bool has_rows(mj_reader *in, size_t row_size)
+static bool has_bytes(owner *o, mj_reader in, size_t size)
 {
-    size_t count = mj_reader_u16(in);
-    return !in->overran && left_in(in) == count * row_size;
+    return (mj_reader_skip(&in, size) && !in.overran) || mj_format_truncated(o->format);
+}
+
+/* Checks that the body has been read to its end, and no further. */
+static bool has_size(owner *o, mj_reader in, const char *message)
+{
+    int64_t left = left_in(o, &in);
+    return has_bytes(o, in, (size_t)MJ_MAX(left, 0)) &&
+           (!left || mj_format_fail_in(o->format, "%s", message));
+}
+
+/* Checks that the body is a u2 count and that many rows. The count is read. */
+static bool read_count(owner *o, mj_reader *in, size_t row_size, const char *name)
+{
+    size_t size = mj_reader_u16(in) * row_size;
+    if (!in->overran && o->size != 2 + size) return mj_format_fail_in(o->format, "%s has wrong length", name);
+    return has_bytes(o, *in, size);
 }
 
 /* Reads the index of an entry with `tag`. `what` names it in the message. */
@@ -54,8 +81,8 @@ static bool read_index(owner *o, mj_reader *in, const char *what, mj_constant_ta
 static bool check_constant_value(owner *o, mj_reader *in)
 {
     mj_format *format = o->format;
-    if (left_in(in) != 2)
-        return mj_format_fail_in(format, "Invalid ConstantValue field attribute length %zu", left_in(in));
+    if (o->size != 2)
+        return mj_format_fail_in(format, "Invalid ConstantValue field attribute length %u", o->size);
     uint16_t index = mj_reader_u16(in);
     if (!index || index >= format->file->constant_count)
         return mj_format_fail_in(format, "Bad initial value index %u in ConstantValue attribute", index);
@@ -76,10 +103,11 @@ static bool check_constant_value(owner *o, mj_reader *in)
 
 static bool check_handlers(owner *code, mj_reader *in)
 {
-    for (unsigned left = mj_reader_u16(in); left; left--) {
+    unsigned count = mj_reader_u16(in);
+    if (!has_bytes(code, *in, count * HANDLER_ROW)) return false;
+    for (; count; count--) {
         uint16_t start = mj_reader_u16(in), end = mj_reader_u16(in), target = mj_reader_u16(in),
                  type = mj_reader_u16(in);
-        if (in->overran) break;
         if (start >= end || end > code->code_length)
             return mj_format_fail_in(code->format, "Illegal exception table range");
         if (target >= code->code_length)
@@ -114,13 +142,13 @@ static bool check_code(owner *o, mj_reader *in)
     const uint8_t *attributes = in->at;
     bool checked = check_list(&code, in) && match_variable_types(&code, attributes);
     mj_table_free(format->scratch.pool, &code.variables);
-    return checked && (!left_in(in) || mj_format_fail_in(format, "Code segment has wrong length"));
+    return checked && (!left_in(o, in) || mj_format_fail_in(format, "Code segment has wrong length"));
 }
 
 static bool check_lines(owner *o, mj_reader *in)
 {
-    if (!has_rows(in, 4)) return mj_format_fail_in(o->format, "LineNumberTable attribute has wrong length");
-    for (; left_in(in); mj_reader_skip(in, 2))
+    if (!read_count(o, in, 4, "LineNumberTable attribute")) return false;
+    for (; left_in(o, in); mj_reader_skip(in, 2))
         if (mj_reader_u16(in) >= o->code_length)
             return mj_format_fail_in(o->format, "Invalid pc in LineNumberTable");
     return true;
@@ -169,8 +197,8 @@ static bool add_variable(owner *o, const uint8_t *row)
 static bool check_variable_table(owner *o, mj_reader *in, bool generic)
 {
     const char *table = generic ? "LocalVariableTypeTable" : "LocalVariableTable";
-    if (!has_rows(in, VARIABLE_ROW)) return mj_format_fail_in(o->format, "%s has wrong length", table);
-    while (left_in(in)) {
+    if (!read_count(o, in, VARIABLE_ROW, table)) return false;
+    while (left_in(o, in)) {
         const uint8_t *row = in->at;
         if (!check_variable(o, in, table, generic) || !(generic || add_variable(o, row))) return false;
     }
@@ -204,34 +232,42 @@ static bool match_variable_types(owner *code, const uint8_t *attributes)
 
 static bool check_exceptions(owner *o, mj_reader *in)
 {
-    if (!has_rows(in, 2)) return mj_format_fail_in(o->format, "Exceptions attribute has wrong length");
-    while (left_in(in)) {
+    unsigned count = mj_reader_u16(in);
+    if (!has_bytes(o, *in, 2 * count)) return false;
+    for (; count; count--) {
         uint16_t index = mj_reader_u16(in);
         if (!mj_format_has(o->format, index, MJ_CONSTANT_CLASS))
             return mj_format_fail_in(o->format, "Exception name has bad type at constant pool %u", index);
     }
-    return true;
+    return !left_in(o, in) || mj_format_fail_in(o->format, "Exceptions attribute has wrong length");
 }
 
 static bool check_parameters(owner *o, mj_reader *in)
 {
-    size_t size = left_in(in);
-    return size == 1 + 4 * (size_t)mj_reader_u8(in) ||
-           mj_format_fail_in(o->format, "Invalid MethodParameters method attribute length %zu", size);
+    return o->size == 1 + 4U * mj_reader_u8(in) ||
+           MJ_FORMAT_FAIL(o->format, "Invalid MethodParameters method attribute length %u in class file",
+                          o->size);
 }
 
 static bool check_signature(owner *o, mj_reader *in)
 {
-    if (left_in(in) != 2)
-        return mj_format_fail_in(o->format, "Invalid Signature attribute length %zu", left_in(in));
+    if (o->size != 2) {
+        if (o->place & FIELD)
+            return mj_format_fail_in(o->format, "Wrong size %u for field's Signature attribute", o->size);
+        return mj_format_fail_in(o->format, "%s Signature attribute length %u",
+                                 o->place == CLASS ? "Wrong" : "Invalid", o->size);
+    }
     uint16_t index = mj_reader_u16(in);
     return mj_format_has(o->format, index, MJ_CONSTANT_UTF8) ||
-           mj_format_fail_in(o->format, "Invalid constant pool index %u in Signature attribute", index);
+           mj_format_fail_in(o->format,
+                             o->place == CLASS ? "Invalid constant pool index %u in Signature attribute"
+                                               : "Invalid Signature attribute at constant pool index %u",
+                             index);
 }
 
 static bool check_source_file(owner *o, mj_reader *in)
 {
-    if (left_in(in) != 2) return mj_format_fail_in(o->format, "Wrong SourceFile attribute length");
+    if (o->size != 2) return mj_format_fail_in(o->format, "Wrong SourceFile attribute length");
     uint16_t index = mj_reader_u16(in);
     return mj_format_has(o->format, index, MJ_CONSTANT_UTF8) ||
            mj_format_fail_in(o->format, "Invalid SourceFile attribute at constant pool index %u", index);
@@ -249,22 +285,23 @@ static bool check_inner_class(owner *o, mj_reader *in)
         return mj_format_fail_in(o->format, "Outer class is an array class in InnerClasses attribute");
     if (inner == outer) return mj_format_fail_in(o->format, "Class is both outer and inner class");
     uint16_t access = mj_reader_u16(in) & FLAGS;
-    return in->overran ? mj_format_truncated(o->format) : mj_format_check_class_access(o->format, &access);
+    return mj_format_check_class_access(o->format, &access);
 }
 
 static bool check_inner_classes(owner *o, mj_reader *in)
 {
-    for (unsigned left = mj_reader_u16(in); left; left--)
+    unsigned count = mj_reader_u16(in);
+    if (!has_bytes(o, *in, count * INNER_CLASS_ROW)) return false;
+    for (; count; count--)
         if (!check_inner_class(o, in)) return false;
-    if (!in->overran && (!left_in(in) || o->format->file->major < STRICT_TABLES_SINCE)) return true;
-    return mj_format_fail_in(o->format, "Wrong InnerClasses attribute length");
+    return o->format->file->major < STRICT_TABLES_SINCE ||
+           has_size(o, *in, "Wrong InnerClasses attribute length");
 }
 
 static bool check_enclosing_method(owner *o, mj_reader *in)
 {
     mj_format *format = o->format;
-    if (left_in(in) != 4)
-        return mj_format_fail_in(format, "Wrong EnclosingMethod attribute length %zu", left_in(in));
+    if (o->size != 4) return mj_format_fail_in(format, "Wrong EnclosingMethod attribute length %u", o->size);
     uint16_t class = mj_reader_u16(in), method = mj_reader_u16(in);
     if (!mj_format_has(format, class, MJ_CONSTANT_CLASS))
         return mj_format_fail_in(format, "Invalid %sclass index in EnclosingMethod attribute",
@@ -273,23 +310,25 @@ static bool check_enclosing_method(owner *o, mj_reader *in)
            mj_format_fail_in(format, "Invalid or out-of-bounds method index in EnclosingMethod attribute");
 }
 
-/* `sized` says whether the attribute has the right length. */
-static bool check_classes(owner *o, mj_reader *in, bool sized, const char *name, const char *what)
+static bool check_classes(owner *o, mj_reader *in, const char *wrong_size, const char *what)
 {
-    if (!sized) return mj_format_fail_in(o->format, "Wrong %s attribute length", name);
-    for (uint16_t index; left_in(in);)
+    unsigned count = mj_reader_u16(in);
+    if (!has_bytes(o, *in, 2 * count)) return false;
+    for (uint16_t index; count; count--)
         if (!read_index(o, in, what, MJ_CONSTANT_CLASS, false, &index)) return false;
-    return true;
+    return has_size(o, *in, wrong_size);
 }
 
 static bool check_nest_host(owner *o, mj_reader *in)
 {
-    return check_classes(o, in, left_in(in) == 2, "NestHost", "Nest-host class_info_index");
+    uint16_t host;
+    if (o->size != 2) return mj_format_fail_in(o->format, "Wrong NestHost attribute length");
+    return read_index(o, in, "Nest-host class_info_index", MJ_CONSTANT_CLASS, false, &host);
 }
 
 static bool check_nest_members(owner *o, mj_reader *in)
 {
-    return check_classes(o, in, has_rows(in, 2), "NestMembers", "Nest member class_info_index");
+    return check_classes(o, in, "Wrong NestMembers attribute length", "Nest member class_info_index");
 }
 
 static bool check_permitted_subclasses(owner *o, mj_reader *in)
@@ -297,17 +336,17 @@ static bool check_permitted_subclasses(owner *o, mj_reader *in)
     if (o->format->file->access & MJ_ACC_FINAL)
         return MJ_FORMAT_FAIL(o->format, "PermittedSubclasses attribute in final class file %s",
                               o->format->name);
-    return check_classes(o, in, has_rows(in, 2), "PermittedSubclasses",
+    return check_classes(o, in, "Wrong PermittedSubclasses attribute length",
                          "Permitted subclass class_info_index");
 }
 
 static bool check_record(owner *o, mj_reader *in)
 {
     mj_format *format = o->format;
-    size_t size = left_in(in);
     for (unsigned left = mj_reader_u16(in); left; left--) {
         uint16_t name = mj_reader_u16(in), type = mj_reader_u16(in);
         bool has_name = mj_format_has(format, name, MJ_CONSTANT_UTF8);
+        if (!has_bytes(o, *in, 2)) return false;
         if (!has_name || !mj_format_has(format, type, MJ_CONSTANT_UTF8))
             return mj_format_fail_in(format, "Invalid constant pool index %u for %s in Record attribute",
                                      has_name ? type : name, has_name ? "descriptor" : "name");
@@ -316,8 +355,7 @@ static bool check_record(owner *o, mj_reader *in)
             !mj_format_check_descriptor(format, false, name, type) || !check_list(&component, in))
             return false;
     }
-    return (!in->overran && !left_in(in)) ||
-           mj_format_fail_in(format, "Wrong Record attribute length %zu", size);
+    return has_size(o, *in, "Record attribute has wrong length");
 }
 
 static bool is_loadable(mj_constant_tag tag)
@@ -329,28 +367,31 @@ static bool is_loadable(mj_constant_tag tag)
 static bool check_bootstrap_methods(owner *o, mj_reader *in)
 {
     mj_format *format = o->format;
+    if (!has_bytes(o, *in, o->size)) return false;
     unsigned count = mj_reader_u16(in);
     if (count < format->bootstraps_used) return mj_format_fail_in(format, "Short length on BootstrapMethods");
     for (uint16_t index; count; count--) {
         if (!read_index(o, in, "bootstrap_method_index", MJ_CONSTANT_METHOD_HANDLE, false, &index))
             return false;
-        for (unsigned left = mj_reader_u16(in); left; left--) {
+        int left = mj_reader_u16(in);
+        if (2 * left > left_in(o, in))
+            return mj_format_fail_in(
+                format, "Invalid BootstrapMethods num_bootstrap_methods or num_bootstrap_arguments value");
+        for (; left; left--) {
             index = mj_reader_u16(in);
-            if (in->overran)
-                return mj_format_fail_in(
-                    format,
-                    "Invalid BootstrapMethods num_bootstrap_methods or num_bootstrap_arguments value");
             if (!is_loadable(mj_constant_tag_at(format->file, index)))
                 return mj_format_fail_in(format, "argument_index %u has bad constant type", index);
         }
     }
-    return (!in->overran && !left_in(in)) || mj_format_fail_in(format, "Bad length on BootstrapMethods");
+    return (!in->overran && !left_in(o, in)) || mj_format_fail_in(format, "Bad length on BootstrapMethods");
 }
 
 static bool check_empty(owner *o, mj_reader *in)
 {
-    return !left_in(in) ||
-           mj_format_fail_in(o->format, "Invalid Synthetic or Deprecated attribute length %zu", left_in(in));
+    const char *name = mj_constant_utf8(o->format->file, mj_read_u16(o->body - 6))->text;
+    const char *whose = o->place == CLASS ? "classfile" : o->place == METHOD ? "method" : "field";
+    return !o->size ||
+           mj_format_fail_in(o->format, "Invalid %s %s attribute length %u", name, whose, o->size);
 }
 
 /* The first few are asked about by position. */
@@ -385,6 +426,9 @@ static const struct {
     {"RuntimeVisibleAnnotations", DECLARATION, false, NULL},
     {"RuntimeVisibleTypeAnnotations", DECLARATION, false, NULL},
     {"RuntimeVisibleParameterAnnotations", METHOD, false, NULL},
+    {"RuntimeInvisibleAnnotations", DECLARATION, false, NULL},
+    {"RuntimeInvisibleTypeAnnotations", DECLARATION, false, NULL},
+    {"RuntimeInvisibleParameterAnnotations", METHOD, false, NULL},
     {"AnnotationDefault", METHOD, false, NULL},
 };
 
@@ -424,8 +468,10 @@ static bool check_list(owner *o, mj_reader *in)
         uint32_t size = mj_reader_u32(in);
         if (in->overran) break;
         if (!mj_format_has(o->format, name, MJ_CONSTANT_UTF8)) return reject_name(o, name);
-        if (!mj_reader_skip(in, size)) break;
-        if (!check_attribute(o, name, mj_reader_over((mj_bytes){in->at - size, size}))) return false;
+        o->body = in->at;
+        o->size = size;
+        if (!check_attribute(o, name, *in)) return false;
+        mj_reader_skip(in, size);
     }
     return !in->overran || mj_format_truncated(o->format);
 }

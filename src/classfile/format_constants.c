@@ -1,8 +1,7 @@
-/* Checks of the version, the constant pool, names and descriptors (JVMS 4.1 to 4.4). */
-#include "classfile/descriptor.h"
+/* Checks of the version and the constant pool (JVMS 4.1, 4.4). */
 #include "classfile/format.h"
 
-enum { MOST_DIMENSIONS = 255, PREVIEW_MINOR = 65535 };
+enum { PREVIEW_MINOR = 65535 };
 
 /* The versions in which rules begin. */
 enum {
@@ -41,7 +40,7 @@ bool mj_format_check_version(mj_format *format)
             "%s (class file version %u.%u) was compiled with preview features that are unsupported. "
             "This version of the Java Runtime only recognizes preview features for class file version %u.%u",
             name, major, minor, MJ_NEWEST_VERSION, minor);
-    if (format->allows_preview) return true;
+    if (format->mode & MJ_PARSE_PREVIEW) return true;
     return UNSUPPORTED(format,
                        "Preview features are not enabled for %s (class file version %u.%u). Try running with "
                        "'--enable-preview'",
@@ -66,116 +65,33 @@ static bool is_modified_utf8(mj_bytes text, bool shortest_only)
     return true;
 }
 
-typedef enum { CLASS_NAME, FIELD_NAME, METHOD_NAME, FIELD_DESCRIPTOR, METHOD_DESCRIPTOR } syntax;
-
-static bool is_name(const uint8_t *start, const uint8_t *end, syntax kind)
-{
-    for (const uint8_t *at = start; at < end; at++) {
-        if (*at == '.' || *at == ';' || *at == '[') return false;
-        if (*at == '/' && (kind != CLASS_NAME || at == start || at + 1 == end || at[1] == '/')) return false;
-        if ((*at == '<' || *at == '>') && kind == METHOD_NAME) return false;
-    }
-    return start < end;
-}
-
-/* The end of the field type at `start`, or NULL if there is none. */
-static const uint8_t *skip_type(const uint8_t *start, const uint8_t *end)
-{
-    const uint8_t *at = start;
-    while (at < end && *at == '[') at++;
-    if (at == end || at - start > MOST_DIMENSIONS) return NULL;
-    if (*at != 'L') return strchr("ZBCSIJFD", *at) ? at + 1 : NULL;
-    const uint8_t *semicolon = memchr(at, ';', (size_t)(end - at));
-    return semicolon && is_name(at + 1, semicolon, CLASS_NAME) ? semicolon + 1 : NULL;
-}
-
-static bool is_method_descriptor(const uint8_t *at, const uint8_t *end, uint16_t *slots)
-{
-    if (at == end || *at++ != '(') return false;
-    unsigned count = 0;
-    for (; at && at < end && *at != ')'; at = skip_type(at, end)) count += (unsigned)mj_type_slots((char)*at);
-    if (!at || end - at < 2) return false;
-    *slots = (uint16_t)MJ_MIN(count, UINT16_MAX);
-    return (at[1] == 'V' ? at + 2 : skip_type(at + 1, end)) == end;
-}
-
-static bool has_syntax(mj_format *format, uint16_t index, syntax kind)
-{
-    if (format->passed[index] >> kind & 1) return true;
-    mj_bytes text = mj_constant_text(format->file, index);
-    const uint8_t *start = text.data, *end = start + text.size;
-    bool passed;
-    if (kind == METHOD_DESCRIPTOR)
-        passed = is_method_descriptor(start, end, &format->parameter_slots[index]);
-    else if (kind == FIELD_DESCRIPTOR || (kind == CLASS_NAME && text.size && *start == '['))
-        passed = skip_type(start, end) == end;
-    else
-        passed = is_name(start, end, kind);
-    format->passed[index] |= (uint8_t)(passed << kind);
-    return passed;
-}
-
-/* For messages. */
-static const char *text_of(const mj_format *format, uint16_t index)
-{
-    return index ? mj_constant_utf8(format->file, index)->text : "";
-}
-
-static bool is_initialiser(const mj_format *format, uint16_t name)
-{
-    return name &&
-           (mj_constant_is(format->file, name, "<init>") || mj_constant_is(format->file, name, "<clinit>"));
-}
-
-bool mj_format_check_name(mj_format *format, bool of_method, uint16_t name)
-{
-    if (has_syntax(format, name, of_method ? METHOD_NAME : FIELD_NAME) || is_initialiser(format, name))
-        return true;
-    return MJ_FORMAT_FAIL(format, "Illegal %s name \"%s\" in class %s", of_method ? "method" : "field",
-                          text_of(format, name), format->name);
-}
-
-static bool suits_initialiser(const mj_format *format, uint16_t name, uint16_t descriptor)
-{
-    mj_bytes text = mj_constant_text(format->file, descriptor);
-    if (format->file->major >= HANDLES_SINCE && mj_constant_is(format->file, name, "<clinit>") &&
-        text.size != strlen("()V"))
-        return false;
-    return text.data[text.size - 1] == 'V';
-}
-
-bool mj_format_check_descriptor(mj_format *format, bool of_method, uint16_t name, uint16_t descriptor)
-{
-    if (has_syntax(format, descriptor, of_method ? METHOD_DESCRIPTOR : FIELD_DESCRIPTOR) &&
-        (!of_method || !is_initialiser(format, name) || suits_initialiser(format, name, descriptor)))
-        return true;
-    return MJ_FORMAT_FAIL(format, "%s \"%s\" in class %s has illegal signature \"%s\"",
-                          of_method ? "Method" : "Field", text_of(format, name), format->name,
-                          text_of(format, descriptor));
-}
-
 /* The `n`th u2 of an entry. */
 static uint16_t operand(const mj_format *format, uint16_t index, int n)
 {
     return mj_read_u16(mj_constant_data(format->file, index) + 2 * n);
 }
 
-static bool check_tag(mj_format *format, uint16_t index)
+bool mj_format_check_entry(mj_format *format, uint16_t index)
 {
     const mj_classfile *file = format->file;
     unsigned tag = mj_constant_tag_at(file, index);
     if (tag == MJ_CONSTANT_UTF8 &&
         !is_modified_utf8(mj_constant_text(file, index), file->major >= SHORTEST_UTF8_SINCE))
         return mj_format_fail_in(format, "Illegal UTF8 string in constant pool");
-    if (tag >= MJ_CONSTANT_MODULE) {
-        if (file->major >= MODULES_SINCE && file->access & MJ_ACC_MODULE)
-            return mj_format_check_class_access(format, &format->file->access);
-        return mj_format_fail_in(format, "Unknown constant tag %u", tag);
-    }
+    if (tag >= MJ_CONSTANT_MODULE)
+        return file->major >= MODULES_SINCE || mj_format_fail_in(format, "Unknown constant tag %u", tag);
     if (tag >= MJ_CONSTANT_METHOD_HANDLE &&
         file->major < (tag == MJ_CONSTANT_DYNAMIC ? DYNAMIC_SINCE : HANDLES_SINCE))
         return mj_format_fail_in(format, "Class file version does not support constant tag %u", tag);
     return true;
+}
+
+/* The access flags, which follow the pool, tell whether the file is a module's descriptor or is damaged. */
+static bool check_not_of_module(mj_format *format, uint16_t index)
+{
+    unsigned tag = mj_constant_tag_at(format->file, index);
+    return tag < MJ_CONSTANT_MODULE || (mj_format_check_class_access(format, &format->file->access) &&
+                                        mj_format_fail_in(format, "Unknown constant tag %u", tag));
 }
 
 static bool check_link(mj_format *format, uint16_t index, int n, mj_constant_tag tag)
@@ -193,6 +109,8 @@ static bool check_handle_link(mj_format *format, uint16_t index)
     bool either = format->file->major >= INTERFACE_CALLS_SINCE &&
                   (*data == MJ_REF_INVOKE_STATIC || *data == MJ_REF_INVOKE_SPECIAL);
     const char *wanted;
+    if (!member || member >= format->file->constant_count)
+        return mj_format_fail_in(format, "Invalid constant pool index %u", member);
     if (*data < MJ_REF_GET_FIELD || *data > MJ_REF_INVOKE_INTERFACE)
         return mj_format_fail_in(format, "Bad method handle kind at constant pool index %u", index);
     if (*data <= MJ_REF_PUT_STATIC)
@@ -230,11 +148,41 @@ static bool check_links(mj_format *format, uint16_t index)
     }
 }
 
-static bool check_name_and_type(mj_format *format, uint16_t index, bool of_method)
+static bool starts_with(const mj_format *format, uint16_t index, char first)
 {
-    uint16_t name = operand(format, index, 0);
-    return mj_format_check_name(format, of_method, name) &&
-           mj_format_check_descriptor(format, of_method, name, operand(format, index, 1));
+    mj_bytes text = mj_constant_text(format->file, index);
+    return text.size && *text.data == first;
+}
+
+static bool check_not_empty(mj_format *format, uint16_t index)
+{
+    return mj_constant_text(format->file, index).size ||
+           MJ_FORMAT_FAIL(format, "Illegal zero length constant pool entry at %u in class %s", index,
+                          format->name);
+}
+
+static bool check_name_and_type(mj_format *format, uint16_t index)
+{
+    uint16_t name = operand(format, index, 0), descriptor = operand(format, index, 1);
+    bool of_method = starts_with(format, descriptor, '(');
+    return check_not_empty(format, descriptor) && check_not_empty(format, name) &&
+           mj_format_check_name(format, of_method, name) &&
+           mj_format_check_descriptor(format, of_method, name, descriptor);
+}
+
+/* The NameAndType entry has its own turn, so only a descriptor of the other kind is checked, and fails. */
+static bool check_member_kind(mj_format *format, uint16_t index, bool of_method)
+{
+    uint16_t pair = operand(format, index, 1), descriptor = operand(format, pair, 1);
+    return starts_with(format, descriptor, '(') == of_method ||
+           mj_format_check_descriptor(format, of_method, operand(format, pair, 0), descriptor);
+}
+
+static bool check_callable(mj_format *format, uint16_t index)
+{
+    uint16_t name = operand(format, operand(format, index, 1), 0);
+    return !starts_with(format, name, '<') || mj_constant_is(format->file, name, "<init>") ||
+           mj_format_fail_in(format, "Bad method name at constant pool index %u", name);
 }
 
 static bool member_is_named(const mj_format *format, uint16_t index, const char *name)
@@ -256,23 +204,14 @@ static bool check_handle_name(mj_format *format, uint16_t index)
 static bool check_texts(mj_format *format, uint16_t index)
 {
     switch (mj_constant_tag_at(format->file, index)) {
-    case MJ_CONSTANT_CLASS:
-        return has_syntax(format, operand(format, index, 0), CLASS_NAME) ||
-               mj_format_fail_in(format, "Illegal class name \"%s\"",
-                                 text_of(format, operand(format, index, 0)));
-    case MJ_CONSTANT_NAME_AND_TYPE: {
-        mj_bytes descriptor = mj_constant_text(format->file, operand(format, index, 1));
-        return check_name_and_type(format, index, descriptor.size && *descriptor.data == '(');
-    }
+    case MJ_CONSTANT_CLASS: return mj_format_check_class_name(format, operand(format, index, 0));
+    case MJ_CONSTANT_NAME_AND_TYPE: return check_name_and_type(format, index);
     case MJ_CONSTANT_FIELDREF:
-    case MJ_CONSTANT_DYNAMIC: return check_name_and_type(format, operand(format, index, 1), false);
+    case MJ_CONSTANT_DYNAMIC: return check_member_kind(format, index, false);
     case MJ_CONSTANT_METHODREF:
-        if (member_is_named(format, index, "<clinit>"))
-            return mj_format_fail_in(format, "Bad method name at constant pool index %u",
-                                     operand(format, operand(format, index, 1), 0));
-        /* fall through */
+        return check_member_kind(format, index, true) && check_callable(format, index);
     case MJ_CONSTANT_INTERFACE_METHODREF:
-    case MJ_CONSTANT_INVOKE_DYNAMIC: return check_name_and_type(format, operand(format, index, 1), true);
+    case MJ_CONSTANT_INVOKE_DYNAMIC: return check_member_kind(format, index, true);
     case MJ_CONSTANT_METHOD_HANDLE: return check_handle_name(format, index);
     case MJ_CONSTANT_METHOD_TYPE:
         return mj_format_check_descriptor(format, true, 0, operand(format, index, 0));
@@ -282,7 +221,7 @@ static bool check_texts(mj_format *format, uint16_t index)
 
 bool mj_format_check_constants(mj_format *format)
 {
-    static bool (*const passes[])(mj_format *, uint16_t) = {check_tag, check_links, check_texts};
+    static bool (*const passes[])(mj_format *, uint16_t) = {check_not_of_module, check_links, check_texts};
     uint16_t count = format->file->constant_count;
     format->passed = MJ_ARENA_ARRAY(&format->scratch, uint8_t, count);
     format->parameter_slots = MJ_ARENA_ARRAY(&format->scratch, uint16_t, count);

@@ -1,6 +1,7 @@
 /* Checks of a class's header, fields and methods (JVMS 4.1, 4.5, 4.6). */
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "classfile/format.h"
 
 /* The class-file versions of the releases that changed the rules. */
@@ -43,6 +44,7 @@ bool mj_format_check_class_access(mj_format *format, uint16_t *access)
     if (*access & since(format, JAVA_9, MJ_ACC_MODULE))
         return mj_fail(format->error, "java/lang/NoClassDefFoundError",
                        "%s is not a class because access_flag ACC_MODULE is set", format->name);
+    *access &= (uint16_t)~MJ_ACC_MODULE;
     bool is_interface = *access & MJ_ACC_INTERFACE;
     if (is_interface && format->file->major < JAVA_6) *access |= MJ_ACC_ABSTRACT;
     unsigned forbidden = since(format, JAVA_5, is_interface ? MJ_ACC_SUPER | MJ_ACC_ENUM : MJ_ACC_ANNOTATION);
@@ -60,10 +62,17 @@ static bool check_superclass(mj_format *format)
     if (!mj_format_has(format, file->super_index, MJ_CONSTANT_CLASS))
         return mj_format_fail_in(format, "Invalid superclass index %u", file->super_index);
     const mj_symbol *super = mj_constant_name(file, file->super_index);
-    if (super->text[0] == '[') return mj_format_fail_in(format, "Bad superclass name");
-    if (in_interface(format) && !mj_symbol_is(super, "java/lang/Object"))
-        return mj_format_fail_in(format, "Interfaces must have java.lang.Object as superclass");
-    return true;
+    return super->text[0] != '[' || mj_format_fail_in(format, "Bad superclass name");
+}
+
+bool mj_format_check_kind(mj_format *format)
+{
+    const mj_classfile *file = format->file;
+    if (mj_symbol_is(file->name, "java/lang/Object") && file->interface_count)
+        return mj_format_fail_in(format, "java.lang.Object cannot implement an interface");
+    return !in_interface(format) || !file->super_index ||
+           mj_symbol_is(mj_constant_name(file, file->super_index), "java/lang/Object") ||
+           mj_format_fail_in(format, "Interfaces must have java.lang.Object as superclass");
 }
 
 static int compare_members(const void *first, const void *second)
@@ -87,12 +96,13 @@ static const mj_member_info *find_duplicate(mj_member_info *members, size_t coun
     return found;
 }
 
-static bool check_interfaces(mj_format *format)
+bool mj_format_check_interfaces(mj_format *format, mj_reader in, unsigned count)
 {
-    const mj_classfile *file = format->file;
-    mj_member_info *named = MJ_ARENA_ARRAY(&format->scratch, mj_member_info, file->interface_count);
-    for (unsigned i = 0; i < file->interface_count; i++) {
-        const uint8_t *at = file->interfaces + 2 * i;
+    mj_classfile *file = format->file;
+    mj_member_info *named = MJ_ARENA_ARRAY(&format->scratch, mj_member_info, count);
+    for (unsigned i = 0; i < count; i = ++file->interface_count) {
+        const uint8_t *at = in.at;
+        if (!mj_reader_skip(&in, 2)) return mj_format_truncated(format);
         if (!mj_format_has(format, mj_read_u16(at), MJ_CONSTANT_CLASS))
             return mj_format_fail_in(format, "Interface name has bad constant pool index %u",
                                      mj_read_u16(at));
@@ -106,14 +116,14 @@ static bool check_interfaces(mj_format *format)
 bool mj_format_check_header(mj_format *format)
 {
     mj_classfile *file = format->file;
-    file->access &= CLASS_FLAGS | since(format, JAVA_9, MJ_ACC_MODULE);
+    file->access &= CLASS_FLAGS | MJ_ACC_MODULE;
     if (!mj_format_check_class_access(format, &file->access)) return false;
     if (!mj_format_has(format, file->this_index, MJ_CONSTANT_CLASS))
         return mj_format_fail_in(format, "Invalid this class index %u in constant pool", file->this_index);
     const mj_symbol *name = mj_constant_name(file, file->this_index);
     if (name->text[0] == '[') return mj_format_fail_in(format, "Bad class name");
     format->name = name->text;
-    return check_superclass(format) && check_interfaces(format);
+    return check_superclass(format);
 }
 
 static bool check_field_access(mj_format *format, mj_member_info *field)
@@ -162,6 +172,7 @@ static bool check_method_access(mj_format *format, mj_member_info *method)
 bool mj_format_check_member(mj_format *format, bool is_method, mj_member_info *member, uint16_t name,
                             uint16_t descriptor)
 {
+    if (!is_method && !check_field_access(format, member)) return false;
     bool has_name = mj_format_has(format, name, MJ_CONSTANT_UTF8);
     if (!has_name || !mj_format_has(format, descriptor, MJ_CONSTANT_UTF8))
         return mj_format_fail_in(format, "%s constant pool index %u for %s %s",
@@ -170,7 +181,7 @@ bool mj_format_check_member(mj_format *format, bool is_method, mj_member_info *m
     member->name = mj_constant_utf8(format->file, name);
     member->descriptor = mj_constant_utf8(format->file, descriptor);
     return mj_format_check_name(format, is_method, name) &&
-           (is_method ? check_method_access : check_field_access)(format, member) &&
+           (!is_method || check_method_access(format, member)) &&
            mj_format_check_descriptor(format, is_method, name, descriptor);
 }
 
@@ -179,7 +190,11 @@ bool mj_format_check_distinct(mj_format *format, bool are_methods, const mj_memb
 {
     const mj_member_info *twice =
         find_duplicate(mj_arena_copy(&format->scratch, members, count * sizeof *members), count);
-    return !twice ||
-           mj_format_fail_in(format, "Duplicate %s name \"%s\" with signature \"%s\"",
-                             are_methods ? "method" : "field", twice->name->text, twice->descriptor->text);
+    if (!twice) return true;
+    mj_text dotted = {.pool = format->scratch.pool};
+    mj_text_add_dotted(&dotted, twice->descriptor->text, twice->descriptor->length);
+    mj_format_fail_in(format, "Duplicate %s name \"%s\" with signature \"%s\"",
+                      are_methods ? "method" : "field", twice->name->text, dotted.data);
+    mj_text_free(&dotted);
+    return false;
 }

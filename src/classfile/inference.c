@@ -27,6 +27,9 @@ static bool merge_frames(mj_analysis *a, mj_type_frame *known, const mj_type_fra
         changed |= merged != known->locals[i];
         known->locals[i] = merged;
     }
+    while (known->local_count && known->locals[known->local_count - 1] == JVM_ITEM_Top &&
+           !(known->local_count > 1 && mj_vtype_is_wide(known->locals[known->local_count - 2])))
+        known->local_count--;
     for (uint32_t i = 0; i < known->depth; i++) {
         mj_vtype merged = mj_vtype_merge(a, known->stack[i], frame->stack[i]);
         if (merged == known->stack[i]) continue;
@@ -67,53 +70,11 @@ static void follow_block(mj_analysis *a, uint32_t start)
     merge_edge(a, &a->frame, op.next, MJ_EDGE_NEXT);
 }
 
-/* The kinds of constant that an instruction of an old class file may name, or 0 if it names none. */
-static uint32_t constant_tags(uint8_t opcode)
-{
-    switch (opcode) {
-    case JVM_OPC_ldc:
-        return 1 << MJ_CONSTANT_INTEGER | 1 << MJ_CONSTANT_FLOAT | 1 << MJ_CONSTANT_CLASS |
-               1 << MJ_CONSTANT_STRING;
-    case JVM_OPC_ldc2_w: return 1 << MJ_CONSTANT_LONG | 1 << MJ_CONSTANT_DOUBLE;
-    case JVM_OPC_getstatic ... JVM_OPC_putfield: return 1 << MJ_CONSTANT_FIELDREF;
-    case JVM_OPC_invokevirtual ... JVM_OPC_invokestatic: return 1 << MJ_CONSTANT_METHODREF;
-    case JVM_OPC_invokeinterface: return 1 << MJ_CONSTANT_INTERFACE_METHODREF;
-    case JVM_OPC_new:
-    case JVM_OPC_anewarray:
-    case JVM_OPC_checkcast:
-    case JVM_OPC_instanceof:
-    case JVM_OPC_multianewarray: return 1 << MJ_CONSTANT_CLASS;
-    default: return 0;
-    }
-}
-
-static bool names_local(uint8_t opcode)
-{
-    return (opcode >= JVM_OPC_iload && opcode <= JVM_OPC_aload) ||
-           (opcode >= JVM_OPC_istore && opcode <= JVM_OPC_astore) || opcode == JVM_OPC_iinc;
-}
-
-/* Even an instruction that nothing reaches must name things that exist (JVMS 4.9.1). */
-static void check_operands(mj_analysis *a)
-{
-    mj_bytecode op;
-    for (a->pc = 0; !a->failed && mj_bytecode_decode(a->code, a->pc, &op); a->pc = op.next) {
-        uint32_t tags = constant_tags(a->code->bytes[a->pc] == JVM_OPC_ldc2_w ? JVM_OPC_ldc2_w : op.opcode);
-        if (tags) mj_transfer_check_constant(a, op.index, tags);
-        if (names_local(op.opcode) && op.index >= a->code->max_locals)
-            mj_reject(a, NULL, "Illegal local variable number");
-        for (uint32_t i = 0; i < mj_bytecode_target_count(&op); i++)
-            if (!mj_analysis_is_instruction(a, mj_bytecode_target(&op, a->pc, i)))
-                mj_reject(a, NULL, "Illegal target of jump or branch");
-    }
-}
-
 /* Sweeps forwards, so that a block usually runs after all that lead to it. Each loop costs another sweep. */
 void mj_analysis_infer(mj_analysis *a)
 {
     uint32_t length = a->code->length;
     a->flow_to = merge_edge;
-    if (a->by_inference) check_operands(a);
     merge_edge(a, &a->frame, 0, MJ_EDGE_NEXT);
     while (a->first_pending < length && mj_analysis_spend(a, length)) {
         uint32_t pc = a->first_pending;

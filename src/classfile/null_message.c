@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     const mj_code *code;
     mj_arena arena;
+    const mj_flow_point *points;
     origins **before;
     size_t steps, terms;
     bool grew;
@@ -62,7 +63,10 @@ static void step(trace *t, uint32_t pc, const mj_bytecode *op, origins *state)
             state->sources[state->depth++] =
                 mj_opcode_rearranges(op->opcode) ? popped[mj_opcode_table[op->opcode].pushes[i] - '0'] : pc;
     }
-    if (mj_bytecode_continues(op)) merge(t, state, op->next);
+    /* HotSpot lets a switch fall through as well. */
+    const mj_flow_point *next = &t->points[op->next];
+    if (mj_bytecode_continues(op) || (op->cases && next->reached && next->depth == state->depth))
+        merge(t, state, op->next);
     for (uint32_t i = 0; i < mj_bytecode_target_count(op); i++)
         merge(t, state, mj_bytecode_target(op, pc, i));
 }
@@ -71,7 +75,7 @@ static void trace_to(trace *t, uint32_t goal)
 {
     const mj_code *code = t->code;
     t->before = MJ_ARENA_ARRAY(&t->arena, origins *, code->length);
-    const mj_flow_point *points = mj_flow_shape(&t->arena, code);
+    const mj_flow_point *points = t->points = mj_flow_shape(&t->arena, code);
     origins *state = mj_arena_alloc(&t->arena, origins_size(code->max_stack + 1U));
     merge(t, state, 0);
     state->depth = 1;

@@ -65,17 +65,16 @@ static bool parse_constants(parser *p)
     file->constant_count = (uint16_t)count;
 
     const uint8_t *data = file->bytes.data;
+    bool trusted = p->trusted;
     size_t start = (size_t)(p->in.at - data), at = start, size = file->bytes.size;
     for (unsigned i = 1; i < count; i++) {
         if (at + 3 > size) return mj_format_truncated(&p->format);
         uint8_t tag = data[at];
         offsets[i] = (uint32_t)at;
-        if (tag == MJ_CONSTANT_UTF8) {
-            at += 3 + (size_t)mj_read_u16(data + at + 1);
-            continue;
-        }
+        at += tag == MJ_CONSTANT_UTF8 ? 3 + (size_t)mj_read_u16(data + at + 1) : sizes[tag];
+        if (at >= size) return mj_format_truncated(&p->format);
         if (!sizes[tag]) return mj_format_fail_in(&p->format, "Unknown constant tag %u", tag);
-        at += sizes[tag];
+        if (!trusted && !mj_format_check_entry(&p->format, (uint16_t)i)) return false;
         if (sizes[tag] == 9 && ++i == count)
             return mj_format_fail_in(&p->format, "Invalid constant pool entry %u", i - 1);
     }
@@ -89,14 +88,16 @@ static bool parse_header(parser *p)
     file->access = mj_reader_u16(&p->in);
     file->this_index = mj_reader_u16(&p->in);
     file->super_index = mj_reader_u16(&p->in);
-    file->interface_count = mj_reader_u16(&p->in);
+    uint16_t count = mj_reader_u16(&p->in);
     file->interfaces = p->in.at;
-    mj_reader_skip(&p->in, 2 * (size_t)file->interface_count);
-    if (!is_whole(p)) return false;
-    if (!p->trusted && !(mj_format_check_constants(&p->format) && mj_format_check_header(&p->format)))
+    mj_format *format = &p->format;
+    if (!p->trusted && !(mj_format_check_constants(format) && is_whole(p) && mj_format_check_header(format)))
         return false;
     file->name = mj_constant_name(file, file->this_index);
-    return true;
+    if (!p->trusted && !mj_format_check_interfaces(format, p->in, count)) return format->mode & MJ_PARSE_HEAD;
+    file->interface_count = count;
+    mj_reader_skip(&p->in, 2 * (size_t)count);
+    return is_whole(p);
 }
 
 static bool skip_attributes(parser *p)
@@ -151,27 +152,33 @@ static bool parse_class_attributes(parser *p)
     if (p->in.at != p->in.end)
         return MJ_FORMAT_FAIL(&p->format, "Extra bytes at the end of class file %s", p->format.name);
     index_bootstrap_methods(p->file);
-    return true;
+    return p->trusted || mj_format_check_kind(&p->format);
+}
+
+static bool parse_body(parser *p)
+{
+    mj_classfile *file = p->file;
+    return parse_members(p, false, &file->field_count, &file->fields) &&
+           parse_members(p, true, &file->method_count, &file->methods) && parse_class_attributes(p);
 }
 
 mj_classfile *mj_classfile_parse(mj_arena *arena, mj_symbols *symbols, mj_bytes bytes,
-                                 const char *expected_name, mj_parse_mode mode, mj_error *error)
+                                 const char *expected_name, unsigned mode, mj_error *error)
 {
     mj_classfile *file = MJ_ARENA_NEW(arena, mj_classfile);
     *file = (mj_classfile){.bytes = bytes, .symbols = symbols, .arena = arena};
     parser p = {
         .format = {.file = file,
                    .name = expected_name ? expected_name : "<Unknown>",
-                   .allows_preview = mode == MJ_PARSE_PREVIEW,
+                   .mode = mode,
                    .error = error,
                    .scratch = {.pool = arena->pool}},
         .file = file,
         .in = mj_reader_over(bytes),
-        .trusted = mode == MJ_PARSE_TRUSTED,
+        .trusted = mode & MJ_PARSE_TRUSTED,
     };
     bool parsed = parse_version(&p) && parse_constants(&p) && parse_header(&p) &&
-                  parse_members(&p, false, &file->field_count, &file->fields) &&
-                  parse_members(&p, true, &file->method_count, &file->methods) && parse_class_attributes(&p);
+                  (mode & MJ_PARSE_HEAD || parse_body(&p));
     mj_arena_free(&p.format.scratch);
     if (parsed) return file;
     mj_classfile_release(file);

@@ -26,7 +26,11 @@ static const char *old_wording(const char *message)
         {"Bad lookupswitch", "Unsorted lookup switch"},
         {"Bad <init> method call", "Call to wrong initialization method"},
         {"Call to wrong <init>", "Call to wrong initialization method"},
-        {"Bad invokespecial", "Illegal use of nonvirtual function call"},
+        {"Inconsistent args count", "Inconsistent args_size for invokeinterface"},
+        {"Nonzero padding", "Non zero padding bytes in switch"},
+        {"Illegal new instruction", "Illegal creation of multi-dimensional array"},
+        {"Illegal anewarray", "Array with too many dimensions"},
+        {"Illegal dimension in", "Illegal dimension argument"},
     };
     for (size_t i = 0; i < MJ_COUNT(wordings); i++)
         if (!strncmp(message, wordings[i][0], strlen(wordings[i][0]))) return wordings[i][1];
@@ -75,8 +79,12 @@ void mj_reject_in_class(mj_analysis *a, const char *reason, const char *format, 
 void mj_reject_format(mj_analysis *a, const char *message)
 {
     if (a->failed || !a->hierarchy) return;
+    if (a->by_inference)
+        mj_reject(a, NULL, "%s", message);
+    else
+        mj_fail(a->error, NULL, "%s", message);
+    a->error->kind = "java/lang/ClassFormatError";
     a->failed = true;
-    mj_fail(a->error, "java/lang/ClassFormatError", "%s", message);
 }
 
 void mj_reject_format_in_method(mj_analysis *a, const char *format, ...)
@@ -132,17 +140,25 @@ static void reject_type_in_old_words(mj_analysis *a, const char *message, mj_typ
 {
     mj_vtype found = type_at(site, site.slot);
     bool wants_object = mj_vtype_is_reference(wanted);
+    bool is_unset = !site.on_stack && site.slot + mj_vtype_is_wide(wanted) >= site.frame->local_count;
     if (!site.on_stack && mj_vtype_is_wide(wanted))
-        mj_reject(a, NULL, "Register pair %u/%u contains wrong type", site.slot, site.slot + 1);
-    else if (!site.on_stack && found == JVM_ITEM_Top)
+        mj_reject(a, NULL,
+                  is_unset ? "Accessing value from uninitialized register pair %u/%u"
+                           : "Register pair %u/%u contains wrong type",
+                  site.slot, site.slot + 1);
+    else if (is_unset)
         mj_reject(a, NULL, "Accessing value from uninitialized register %u", site.slot);
+    else if (!site.on_stack && found == MJ_VTYPE_RETURN_ADDRESS)
+        mj_reject(a, NULL, "Cannot load return address from register %u", site.slot);
     else if (!site.on_stack)
         mj_reject(a, NULL, "Register %u contains wrong type", site.slot);
     else if (wanted == JVM_ITEM_Top || (wants_object && mj_vtype_kind(found) == JVM_ITEM_Object))
         mj_reject(a, NULL, "%s", message);
     else
         mj_reject(a, NULL, "Expecting to find %s on stack",
-                  wants_object ? "object/array" : kind_names[wanted]);
+                  a->code->bytes[a->pc] == JVM_OPC_athrow ? "object"
+                  : wants_object                          ? "object/array"
+                                                          : kind_names[wanted]);
 }
 
 void mj_reject_type(mj_analysis *a, const char *message, mj_type_site site, mj_vtype wanted,

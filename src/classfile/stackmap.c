@@ -40,15 +40,15 @@ static mj_vtype read_type(mj_analysis *a, mj_reader *in)
 static void read_types(mj_analysis *a, mj_reader *in, unsigned count, mj_vtype *slots, uint32_t *used,
                        uint32_t limit)
 {
+    bool fit = true;
     for (; count && !a->failed && !in->overran; count--) {
         mj_vtype type = read_type(a, in);
-        if (*used + mj_vtype_is_wide(type) >= limit) {
-            mj_reject_format_in_method(a, MALFORMED "bad type array size");
-            return;
-        }
+        fit &= *used + mj_vtype_is_wide(type) < limit;
+        if (!fit) continue;
         slots[(*used)++] = type;
         if (mj_vtype_is_wide(type)) slots[(*used)++] = JVM_ITEM_Top;
     }
+    if (!fit && !in->overran) mj_reject_format_in_method(a, MALFORMED "bad type array size");
 }
 
 static void chop(mj_analysis *a, unsigned count)
@@ -189,7 +189,7 @@ void mj_analysis_check(mj_analysis *a)
         } else if (!falls_in) {
             mj_reject(a, NULL, "Expecting a stack map frame");
         }
-        mj_bytecode op;
+        mj_bytecode op = {0};
         mj_analysis_step(a, &op);
         falls_in = mj_bytecode_continues(&op);
         a->pc = op.next;

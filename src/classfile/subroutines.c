@@ -45,11 +45,16 @@ typedef struct {
     uint32_t length, original_pc;
 } expansion;
 
-static bool refuse(expansion *e, const char *reason)
+static bool refuse_as(expansion *e, const char *kind, const char *reason)
 {
     const mj_code *code = e->code;
-    return mj_fail(e->error, "java/lang/VerifyError", "(class: %s, method: %s signature: %s) %s",
-                   code->file->name->text, code->method->name->text, code->method->descriptor->text, reason);
+    return mj_fail(e->error, kind, "(class: %s, method: %s signature: %s) %s", code->file->name->text,
+                   code->method->name->text, code->method->descriptor->text, reason);
+}
+
+static bool refuse(expansion *e, const char *reason)
+{
+    return refuse_as(e, "java/lang/VerifyError", reason);
 }
 
 static bool is_within_limits(expansion *e)
@@ -279,7 +284,7 @@ static bool find_instructions(expansion *e)
     for (const mj_handler *handler = code->handlers; handler < code->handlers + code->handler_count;
          handler++)
         if (!e->starts[handler->start] || !e->starts[handler->end] || !e->starts[handler->target])
-            return refuse(e, "Illegal exception table range");
+            return refuse_as(e, "java/lang/ClassFormatError", "Illegal exception table range");
     return true;
 }
 
@@ -292,6 +297,7 @@ static bool expand(expansion *e, mj_code *code)
     e->bytes = MJ_ARENA_ARRAY(kept, uint8_t, e->length);
     e->original_pcs = MJ_ARENA_ARRAY(kept, uint16_t, e->length);
     emit_copies(e);
+    code->original = mj_arena_copy(kept, code, sizeof *code);
     code->bytes = e->bytes;
     code->length = e->length;
     code->original_pcs = e->original_pcs;

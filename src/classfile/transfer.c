@@ -5,8 +5,6 @@
 #include "classfile/analysis.h"
 #include "classfile/descriptor.h"
 
-enum { MOST_DIMENSIONS = 255, ANY_PADDING_SINCE = 51 };
-
 #define BAD_OPERAND "Bad type on operand stack"
 
 static bool has_room(mj_analysis *a, uint32_t slots)
@@ -44,15 +42,21 @@ static bool fits(mj_analysis *a, mj_vtype type, mj_vtype wanted)
 }
 
 /* Returns top on failure. */
-mj_vtype mj_transfer_pop(mj_analysis *a, mj_vtype wanted)
+mj_vtype mj_transfer_pop_as(mj_analysis *a, mj_vtype wanted, const char *old_message)
 {
     if (!drop(a, 1)) return JVM_ITEM_Top;
     if (mj_vtype_is_wide(wanted) && a->frame.stack[a->frame.depth] == JVM_ITEM_Top && !drop(a, 1))
         return JVM_ITEM_Top;
     mj_vtype type = a->frame.stack[a->frame.depth];
     if (fits(a, type, wanted)) return type;
-    mj_transfer_reject_popped(a, BAD_OPERAND, wanted);
+    mj_transfer_reject_popped(a, MJ_WORDS(a, BAD_OPERAND, old_message), wanted);
     return JVM_ITEM_Top;
+}
+
+/* The only class that the opcode table asks for, but for Object, is Throwable. */
+mj_vtype mj_transfer_pop(mj_analysis *a, mj_vtype wanted)
+{
+    return mj_transfer_pop_as(a, wanted, "Can only throw Throwable objects");
 }
 
 void mj_transfer_replace(mj_analysis *a, mj_vtype from, mj_vtype to)
@@ -66,18 +70,6 @@ void mj_transfer_replace(mj_analysis *a, mj_vtype from, mj_vtype to)
         frame->locals[i] = to;
         a->locals_changed = true;
     }
-}
-
-bool mj_transfer_check_constant(mj_analysis *a, uint16_t index, uint32_t tags)
-{
-    const mj_classfile *file = a->code->file;
-    if (tags >> mj_constant_tag_at(file, index) & 1) return true;
-    char reason[64];
-    snprintf(reason, sizeof reason, "Constant pool index %u is invalid", index);
-    bool exists = index > 0 && index < file->constant_count;
-    mj_reject_in_class(a, reason, "Illegal %s %u",
-                       exists ? "type at constant pool entry" : "constant pool index", index);
-    return false;
 }
 
 /* The type that a letter of the opcode table stands for. */
@@ -94,12 +86,36 @@ static mj_vtype type_of_letter(mj_analysis *a, char letter)
     }
 }
 
+/* `letter` is one of those for arrays in opcodes.h. */
 static bool is_array_of(const mj_analysis *a, mj_vtype type, char letter)
 {
     if (!mj_vtype_dimensions(a, type)) return type == JVM_ITEM_Null;
     char element = mj_type_letter(mj_vtype_name(a, type)->text + 1);
     if (letter == 'a') return element == 'L';
     return letter == '[' || element == letter - 'a' + 'A' || (letter == 'b' && element == 'Z');
+}
+
+static void reject_array(mj_analysis *a, const mj_opcode_info *info, char letter)
+{
+    char message[80];
+    if (!a->by_inference)
+        snprintf(message, sizeof message, BAD_OPERAND " in %s", info->name);
+    else if (letter == '[')
+        snprintf(message, sizeof message, "Expecting to find array on stack");
+    else
+        snprintf(message, sizeof message, "Expecting to find array of %ss%s on stack",
+                 mj_type_keyword((char)(letter - 'a' + 'A')),
+                 letter == 'a'   ? " or arrays"
+                 : letter == 'b' ? " or Booleans"
+                                 : "");
+    mj_transfer_reject_popped(a, message, JVM_ITEM_Top);
+}
+
+/* Inference lets an object that is not initialised be stored and compared with null, and no more. */
+static bool takes_uninitialised(const mj_analysis *a, uint8_t opcode)
+{
+    return !a->by_inference || opcode == JVM_OPC_astore || opcode == JVM_OPC_ifnull ||
+           opcode == JVM_OPC_ifnonnull;
 }
 
 /* Returns the deepest operand. */
@@ -109,12 +125,14 @@ static mj_vtype pop_operands(mj_analysis *a, const mj_opcode_info *info)
     for (int i = info->pop_count - 1; i >= 0; i--) {
         char letter = info->pops[i];
         if (letter == '-') continue;
-        type = mj_transfer_pop(a, type_of_letter(a, letter));
-        if ((letter >= 'a' || letter == '[') && !is_array_of(a, type, letter)) {
-            char message[64];
-            snprintf(message, sizeof message, BAD_OPERAND " in %s", info->name);
-            mj_transfer_reject_popped(a, message, JVM_ITEM_Top);
-        }
+        if (letter == 'A' && !takes_uninitialised(a, info->decoded_as)) letter = 'O';
+        /* HotSpot reports the later fault, except in a return, if one slot of another type is all there is.
+         */
+        bool is_short = a->frame.depth == 1 && mj_type_slots(letter) == 2 && info->control;
+        if (is_short && !a->by_inference) drop(a, 2);
+        bool wants_array = letter >= 'a' || letter == '[';
+        type = mj_transfer_pop(a, wants_array && a->by_inference ? JVM_ITEM_Top : type_of_letter(a, letter));
+        if (wants_array && !is_array_of(a, type, letter)) reject_array(a, info, letter);
     }
     return type;
 }
@@ -128,14 +146,15 @@ static void rearrange(mj_analysis *a, const mj_opcode_info *info)
     memcpy(taken, frame->stack + frame->depth, info->pop_count * sizeof *taken);
     uint32_t first = info->push_count && taken[0] != JVM_ITEM_Top ? (uint32_t)(info->pushes[0] - '0') : 0;
     if (taken[first] == JVM_ITEM_Top)
-        mj_reject_type(a, BAD_OPERAND, (mj_type_site){frame, true, frame->depth + first}, JVM_ITEM_Top, NULL);
+        mj_reject_type(a, MJ_WORDS(a, BAD_OPERAND, "Attempt to split long or double on the stack"),
+                       (mj_type_site){frame, true, frame->depth + first}, JVM_ITEM_Top, NULL);
     if (!has_room(a, info->push_count)) return;
     for (const char *slot = info->pushes; *slot; slot++) frame->stack[frame->depth++] = taken[*slot - '0'];
 }
 
-static bool has_local(mj_analysis *a, uint32_t slot, mj_vtype type, const char *message)
+static bool has_local(mj_analysis *a, uint32_t slot, mj_vtype type, uint32_t limit, const char *message)
 {
-    if (slot + mj_vtype_is_wide(type) < a->code->max_locals) return true;
+    if (slot + mj_vtype_is_wide(type) < limit) return true;
     char reason[64];
     snprintf(reason, sizeof reason, "Local index %u is invalid", slot);
     mj_reject(a, reason, "%s", message);
@@ -147,7 +166,9 @@ static mj_vtype read_local(mj_analysis *a, uint32_t slot, mj_vtype wanted)
     mj_vtype type = mj_type_frame_local(&a->frame, slot);
     const char *overflow =
         mj_vtype_is_wide(wanted) ? "get long/double overflows locals" : "Local variable table overflow";
-    if (has_local(a, slot, wanted, overflow) && fits(a, type, wanted)) return type;
+    uint32_t limit =
+        mj_vtype_is_wide(wanted) && !a->by_inference ? a->frame.local_count : a->code->max_locals;
+    if (has_local(a, slot, wanted, limit, overflow) && fits(a, type, wanted)) return type;
     mj_reject_type(a, "Bad local variable type", (mj_type_site){&a->frame, false, slot}, wanted, NULL);
     return wanted;
 }
@@ -155,7 +176,7 @@ static mj_vtype read_local(mj_analysis *a, uint32_t slot, mj_vtype wanted)
 static void write_local(mj_analysis *a, uint32_t slot, mj_vtype type)
 {
     mj_type_frame *frame = &a->frame;
-    if (!has_local(a, slot, type, "Local variable table overflow") ||
+    if (!has_local(a, slot, type, a->code->max_locals, "Local variable table overflow") ||
         mj_type_frame_local(frame, slot) == type)
         return;
     uint32_t last = slot + mj_vtype_is_wide(type);
@@ -178,19 +199,9 @@ static void load_constant(mj_analysis *a, const mj_bytecode *op)
         [MJ_CONSTANT_METHOD_HANDLE] = "Ljava/lang/invoke/MethodHandle;",
         [MJ_CONSTANT_METHOD_TYPE] = "Ljava/lang/invoke/MethodType;",
     };
-    enum {
-        WIDE = 1 << MJ_CONSTANT_LONG | 1 << MJ_CONSTANT_DOUBLE,
-        NARROW = 1 << MJ_CONSTANT_INTEGER | 1 << MJ_CONSTANT_FLOAT | 1 << MJ_CONSTANT_CLASS |
-                 1 << MJ_CONSTANT_STRING | 1 << MJ_CONSTANT_METHOD_HANDLE | 1 << MJ_CONSTANT_METHOD_TYPE,
-    };
-    bool wide = a->code->bytes[a->pc] == JVM_OPC_ldc2_w;
-    if (!mj_transfer_check_constant(a, op->index, (wide ? WIDE : NARROW) | 1 << MJ_CONSTANT_DYNAMIC)) return;
     mj_constant_tag tag = mj_constant_tag_at(a->code->file, op->index);
     mj_vtype type = mj_vtype_of_descriptor(
         a, tag == MJ_CONSTANT_DYNAMIC ? mj_member_descriptor(a->code->file, op->index) : descriptors[tag]);
-    if (mj_vtype_is_wide(type) != wide)
-        mj_reject(a, NULL, "Invalid ldc bytecode at index %u, dynamic constant has the wrong size",
-                  op->index);
     mj_transfer_push(a, type);
 }
 
@@ -212,38 +223,12 @@ static void check_return(mj_analysis *a, uint8_t opcode, mj_vtype value)
     }
 }
 
-static void check_switch(mj_analysis *a, const mj_bytecode *op)
+static mj_vtype new_object(mj_analysis *a)
 {
-    for (uint32_t pc = a->pc + 1; pc % 4 && a->code->file->major < ANY_PADDING_SINCE; pc++)
-        if (a->code->bytes[pc]) mj_reject(a, NULL, "Nonzero padding byte in lookupswitch or tableswitch");
-    int32_t previous = 0, key;
-    for (uint32_t i = 0; i < op->case_count; i++, previous = key) {
-        mj_bytecode_case(op, a->pc, i, &key);
-        if (i > 0 && key <= previous) mj_reject(a, NULL, "Bad lookupswitch instruction");
-    }
-}
-
-static mj_vtype class_operand(mj_analysis *a, const mj_bytecode *op)
-{
-    bool is_class = mj_transfer_check_constant(a, op->index, 1 << MJ_CONSTANT_CLASS);
-    return is_class ? mj_vtype_of_class(a, op->index) : JVM_ITEM_Top;
-}
-
-static mj_vtype new_object(mj_analysis *a, const mj_bytecode *op)
-{
-    if (mj_vtype_dimensions(a, class_operand(a, op))) mj_reject(a, NULL, "Illegal new instruction");
     /* An object from an earlier time round a loop must not be initialised along with this one. */
     mj_vtype type = mj_vtype_make(JVM_ITEM_Uninitialized, a->pc);
     mj_transfer_replace(a, type, JVM_ITEM_Top);
     return type;
-}
-
-static mj_vtype new_primitive_array(mj_analysis *a, int32_t element)
-{
-    if (element >= JVM_T_BOOLEAN && element <= JVM_T_LONG)
-        return mj_vtype_named(a, &"[Z[C[F[D[B[S[I[J"[2 * (element - JVM_T_BOOLEAN)], 2);
-    mj_reject(a, NULL, "Illegal newarray instruction");
-    return JVM_ITEM_Top;
 }
 
 /* The type of an 'E' in the opcode table. `operand` is the deepest that was popped. */
@@ -254,23 +239,11 @@ static mj_vtype reference_result(mj_analysis *a, const mj_bytecode *op, mj_vtype
     case JVM_OPC_aaload:
         return operand == JVM_ITEM_Null ? operand
                                         : mj_vtype_of_descriptor(a, mj_vtype_name(a, operand)->text + 1);
-    case JVM_OPC_new: return new_object(a, op);
-    case JVM_OPC_newarray: return new_primitive_array(a, op->value);
-    case JVM_OPC_checkcast: return class_operand(a, op);
-    default: break;
+    case JVM_OPC_new: return new_object(a);
+    case JVM_OPC_newarray: return mj_vtype_named(a, &"[Z[C[F[D[B[S[I[J"[2 * (op->value - JVM_T_BOOLEAN)], 2);
+    case JVM_OPC_anewarray: return mj_vtype_array_of(a, mj_vtype_of_class(a, op->index));
+    default: return mj_vtype_of_class(a, op->index);
     }
-    mj_vtype type = class_operand(a, op);
-    unsigned dimensions = mj_vtype_dimensions(a, type);
-    if (op->opcode == JVM_OPC_anewarray) {
-        if (dimensions >= MOST_DIMENSIONS)
-            mj_reject(a, NULL, "Illegal anewarray instruction, array has more than 255 dimensions");
-        return mj_vtype_array_of(a, type);
-    }
-    if (!dimensions)
-        mj_reject(a, NULL, "Illegal constant pool index %u in multianewarray instruction", op->index);
-    if (!op->value || (unsigned)op->value > dimensions)
-        mj_reject(a, NULL, "Illegal dimension in multianewarray instruction: %d", op->value);
-    return type;
 }
 
 /* Instructions that the table describes, and what some of them do besides. */
@@ -283,9 +256,6 @@ static void follow_table(mj_analysis *a, const mj_bytecode *op, const mj_opcode_
     case JVM_OPC_ireturn ... JVM_OPC_return:
         if (a->hierarchy) check_return(a, op->opcode, operand);
         break;
-    case JVM_OPC_tableswitch:
-    case JVM_OPC_lookupswitch: check_switch(a, op); break;
-    case JVM_OPC_instanceof: class_operand(a, op); break;
     case JVM_OPC_multianewarray:
         for (int32_t i = 0; i < op->value; i++) mj_transfer_pop(a, JVM_ITEM_Integer);
         break;
@@ -296,8 +266,28 @@ static void follow_table(mj_analysis *a, const mj_bytecode *op, const mj_opcode_
         mj_transfer_push(a, result == 'E' ? reference_result(a, op, operand) : type_of_letter(a, result));
 }
 
+/* Expanded code has a null for a return address, and a goto for a ret. The verifier must see what they were.
+ * Returns whether it has dealt with the instruction. */
+static bool follow_subroutine(mj_analysis *a, const mj_bytecode *op)
+{
+    mj_bytecode original;
+    mj_bytecode_decode(a->code->original, mj_code_original_pc(a->code, a->pc), &original);
+    const mj_type_frame *frame = &a->frame;
+    bool has_address = frame->depth && frame->stack[frame->depth - 1] == MJ_VTYPE_RETURN_ADDRESS;
+    if (original.opcode == JVM_OPC_jsr && op->opcode == JVM_OPC_aconst_null)
+        mj_transfer_push(a, MJ_VTYPE_RETURN_ADDRESS);
+    else if (original.opcode == JVM_OPC_ret && op->opcode == JVM_OPC_goto)
+        read_local(a, original.index, MJ_VTYPE_RETURN_ADDRESS);
+    else if (op->opcode == JVM_OPC_astore && has_address)
+        write_local(a, op->index, mj_transfer_pop(a, MJ_VTYPE_RETURN_ADDRESS));
+    else
+        return false;
+    return true;
+}
+
 void mj_transfer(mj_analysis *a, const mj_bytecode *op)
 {
+    if (a->code->original && a->hierarchy && follow_subroutine(a, op)) return;
     const mj_opcode_info *info = &mj_opcode_table[op->opcode];
     switch (op->opcode) {
     case JVM_OPC_iload ... JVM_OPC_aload:
@@ -308,8 +298,8 @@ void mj_transfer(mj_analysis *a, const mj_bytecode *op)
     case JVM_OPC_getstatic ... JVM_OPC_putfield: mj_transfer_field(a, op); break;
     case JVM_OPC_invokevirtual ... JVM_OPC_invokedynamic: mj_transfer_call(a, op); break;
     case JVM_OPC_jsr:
-    case JVM_OPC_ret:
-        if (a->by_inference) mj_reject(a, NULL, "Register %u does not contain return address", op->index);
+    case JVM_OPC_ret: /* inference meets only a ret that is in no subroutine */
+        if (a->by_inference) read_local(a, op->index, MJ_VTYPE_RETURN_ADDRESS);
         mj_reject(a, NULL, "Bad instruction: %x", a->code->bytes[a->pc]);
         break;
     default: follow_table(a, op, info); break;

@@ -2,7 +2,7 @@
 #include "classfile/analysis.h"
 #include "classfile/descriptor.h"
 
-enum { INTERFACE_CALLS_SINCE = 52 };
+#define BAD_RECEIVER "Incompatible object argument for function call"
 
 /* Letters need no more than the result. */
 static void skim(mj_analysis *a, const mj_bytecode *op)
@@ -52,65 +52,19 @@ void mj_transfer_field(mj_analysis *a, const mj_bytecode *op)
         skim(a, op);
         return;
     }
-    if (!mj_transfer_check_constant(a, op->index, 1 << MJ_CONSTANT_FIELDREF)) return;
     mj_member_ref field = mj_constant_member(a->code->file, op->index);
     mj_vtype type = mj_vtype_of_descriptor(a, field.descriptor->text),
              owner = mj_vtype_of_class(a, field.owner_index);
-    if (mj_vtype_dimensions(a, owner))
-        mj_reject_in_class(a, NULL, "Expecting reference to class at constant pool index %u", op->index);
 
     bool puts = op->opcode == JVM_OPC_putstatic || op->opcode == JVM_OPC_putfield;
-    if (puts) mj_transfer_pop(a, type);
+    if (puts) mj_transfer_pop_as(a, type, "Bad type in putfield/putstatic");
     if (op->opcode == JVM_OPC_putfield && sets_own_field_early(a, &field, owner))
         a->frame.depth--;
     else if (op->opcode >= JVM_OPC_getfield)
-        check_protected(a, &field, mj_transfer_pop(a, owner), "Bad access to protected data in getfield");
+        check_protected(a, &field,
+                        mj_transfer_pop_as(a, owner, "Incompatible type for getting or setting field"),
+                        "Bad access to protected data in getfield");
     if (!puts) mj_transfer_push(a, type);
-}
-
-static uint32_t callable_tags(const mj_analysis *a, uint8_t opcode)
-{
-    if (opcode == JVM_OPC_invokedynamic) return 1 << MJ_CONSTANT_INVOKE_DYNAMIC;
-    if (opcode == JVM_OPC_invokeinterface) return 1 << MJ_CONSTANT_INTERFACE_METHODREF;
-    bool either = opcode != JVM_OPC_invokevirtual && a->code->file->major >= INTERFACE_CALLS_SINCE;
-    return 1U << MJ_CONSTANT_METHODREF | (either ? 1U << MJ_CONSTANT_INTERFACE_METHODREF : 0);
-}
-
-static void check_call_operands(mj_analysis *a, const mj_bytecode *op, const mj_member_ref *method)
-{
-    const uint8_t *bytes = a->code->bytes + a->pc;
-    if (op->opcode == JVM_OPC_invokeinterface) {
-        if (op->value != mj_descriptor_slots(method->descriptor->text) + 1)
-            mj_reject(a, NULL, "Inconsistent args count operand in invokeinterface");
-        if (bytes[4]) mj_reject(a, NULL, "Fourth operand byte of invokeinterface must be zero");
-    }
-    if (op->opcode == JVM_OPC_invokedynamic && (bytes[3] || bytes[4]))
-        mj_reject(a, NULL, "Third and fourth operand bytes of invokedynamic must be zero");
-    if (method->name->text[0] == '<' &&
-        (op->opcode != JVM_OPC_invokespecial || !mj_symbol_is(method->name, "<init>")))
-        mj_reject(a, NULL, "Illegal call to internal method");
-}
-
-static bool is_this_or_super(mj_analysis *a, mj_vtype type)
-{
-    uint16_t super = a->code->file->super_index;
-    return type == a->this_type || (super && type == mj_vtype_of_class(a, super));
-}
-
-static void check_special_owner(mj_analysis *a, const mj_bytecode *op, mj_vtype owner)
-{
-    const mj_classfile *file = a->code->file;
-    if (is_this_or_super(a, owner)) return;
-    a->steps += file->interface_count;
-    for (unsigned i = 0; i < file->interface_count; i++)
-        if (mj_constant_name(file, mj_read_u16(file->interfaces + 2 * i)) == mj_vtype_name(a, owner)) return;
-    if (!mj_vtype_is_assignable(a, a->this_type, owner))
-        mj_reject(a, NULL,
-                  "Bad invokespecial instruction: current class isn't assignable to reference class.");
-    if (mj_constant_tag_at(file, op->index) == MJ_CONSTANT_INTERFACE_METHODREF)
-        mj_reject(
-            a, NULL,
-            "Bad invokespecial instruction: interface method reference is in an indirect superinterface.");
 }
 
 static void pop_arguments(mj_analysis *a, const mj_symbol *descriptor)
@@ -118,7 +72,8 @@ static void pop_arguments(mj_analysis *a, const mj_symbol *descriptor)
     for (const char *type = descriptor->text + 1; *type != ')'; type = mj_type_end(type))
         MJ_VEC_PUSH(a->arena->pool, &a->parameters, mj_vtype_of_descriptor(a, type));
     a->steps += a->parameters.count;
-    while (a->parameters.count) mj_transfer_pop(a, MJ_VEC_POP(&a->parameters));
+    while (a->parameters.count)
+        mj_transfer_pop_as(a, MJ_VEC_POP(&a->parameters), "Incompatible argument to function");
 }
 
 static void initialise_new_object(mj_analysis *a, const mj_member_ref *constructor, mj_vtype owner,
@@ -126,7 +81,7 @@ static void initialise_new_object(mj_analysis *a, const mj_member_ref *construct
 {
     /* Whoever made the type has seen that there is a `new` at its pc, though not yet what that names. */
     uint16_t index = mj_read_u16(a->code->bytes + (object >> MJ_VTYPE_KIND_BITS) + 1);
-    if (!mj_transfer_check_constant(a, index, 1 << MJ_CONSTANT_CLASS)) return;
+    if (!mj_operands_check_constant(a, index, 1 << MJ_CONSTANT_CLASS)) return;
     if (mj_vtype_of_class(a, index) != owner) mj_reject(a, NULL, "Call to wrong <init> method");
     check_protected(a, constructor, owner, "Bad access to protected <init> method");
     mj_transfer_replace(a, object, owner);
@@ -134,15 +89,18 @@ static void initialise_new_object(mj_analysis *a, const mj_member_ref *construct
 
 static void initialise(mj_analysis *a, const mj_member_ref *constructor, mj_vtype owner)
 {
-    mj_vtype object = mj_transfer_pop(a, JVM_ITEM_Null);
+    mj_vtype object = mj_transfer_pop(a, a->by_inference ? JVM_ITEM_Top : JVM_ITEM_Null);
     if (object == JVM_ITEM_UninitializedThis) {
-        if (!is_this_or_super(a, owner)) mj_reject(a, NULL, "Bad <init> method call");
+        if (!mj_analysis_is_this_or_super(a, owner)) mj_reject(a, NULL, "Bad <init> method call");
         mj_transfer_replace(a, object, a->this_type);
         a->frame.this_uninitialised = false;
     } else if (mj_vtype_kind(object) == JVM_ITEM_Uninitialized) {
         initialise_new_object(a, constructor, owner, object);
     } else {
-        mj_transfer_reject_popped(a, "Bad operand type when invoking <init>", JVM_ITEM_Top);
+        mj_transfer_reject_popped(a,
+                                  MJ_WORDS(a, "Bad operand type when invoking <init>",
+                                           "Expecting to find unitialized object on stack"),
+                                  JVM_ITEM_Top);
     }
 }
 
@@ -152,23 +110,20 @@ void mj_transfer_call(mj_analysis *a, const mj_bytecode *op)
         skim(a, op);
         return;
     }
-    if (!mj_transfer_check_constant(a, op->index, callable_tags(a, op->opcode))) return;
     mj_member_ref method = mj_constant_member(a->code->file, op->index);
     mj_vtype owner =
         op->opcode == JVM_OPC_invokedynamic ? JVM_ITEM_Top : mj_vtype_of_class(a, method.owner_index);
     bool is_constructor = method.name->text[0] == '<';
-    check_call_operands(a, op, &method);
-    if (op->opcode == JVM_OPC_invokespecial && !is_constructor) check_special_owner(a, op, owner);
     pop_arguments(a, method.descriptor);
 
     if (is_constructor)
         initialise(a, &method, owner);
     else if (op->opcode == JVM_OPC_invokespecial)
-        mj_transfer_pop(a, a->this_type);
+        mj_transfer_pop_as(a, a->this_type, "Incompatible object argument for invokespecial");
     else if (op->opcode == JVM_OPC_invokeinterface)
-        mj_transfer_pop(a, owner);
+        mj_transfer_pop_as(a, owner, BAD_RECEIVER);
     else if (op->opcode == JVM_OPC_invokevirtual)
-        check_protected(a, &method, mj_transfer_pop(a, owner),
+        check_protected(a, &method, mj_transfer_pop_as(a, owner, BAD_RECEIVER),
                         "Bad access to protected data in invokevirtual");
 
     const char *result = mj_descriptor_result(method.descriptor->text);

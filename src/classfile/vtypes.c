@@ -127,12 +127,14 @@ static mj_vtype common_superclass(mj_analysis *a, mj_vtype first, mj_vtype secon
 {
     mj_vtype super;
     if (describe(a, first, &super)) return a->object_type;
-    while (!is_subclass(a, second, first)) {
+    /* To this loader, the name of a superclass may mean another class. */
+    mj_vtype tried = first;
+    while (!is_subclass(a, second, tried) || !is_subclass(a, first, tried)) {
         if (super == JVM_ITEM_Top || super == a->object_type) return a->object_type;
-        first = super;
-        describe(a, first, &super);
+        tried = super;
+        describe(a, tried, &super);
     }
-    return first;
+    return tried;
 }
 
 mj_vtype mj_vtype_merge(mj_analysis *a, mj_vtype first, mj_vtype second)

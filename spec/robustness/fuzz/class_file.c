@@ -52,6 +52,11 @@ static mj_answer is_subclass(void *object, const mj_symbol *name, const mj_symbo
     return MJ_ANSWER_YES;
 }
 
+static bool is_superclass(void *object, const mj_symbol *name)
+{
+    return name == object;
+}
+
 static mj_answer is_protected(void *object, const mj_symbol *owner, const mj_symbol *name,
                               const mj_symbol *descriptor)
 {
@@ -143,8 +148,10 @@ static void exhausted(mj_pool *full)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static mj_symbols symbols = {.pool = &pool};
-    static mj_hierarchy hierarchy = {
-        .describe = describe, .is_subclass = is_subclass, .is_protected = is_protected};
+    static mj_hierarchy hierarchy = {.describe = describe,
+                                     .is_subclass = is_subclass,
+                                     .is_superclass = is_superclass,
+                                     .is_protected = is_protected};
     if (!pool.start) {
         int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
         mj_pool_init(&pool, mmap(NULL, POOL_SIZE, PROT_READ | PROT_WRITE, flags, -1, 0), POOL_SIZE,
@@ -155,8 +162,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     mj_arena arena = {.pool = &pool};
     mj_error error;
-    mj_classfile *file =
-        mj_classfile_parse(&arena, &symbols, (mj_bytes){data, size}, NULL, MJ_PARSE_CHECKED, &error);
+    unsigned mode = size % 2 ? MJ_PARSE_ANY_NAMES : 0;
+    mj_classfile *file = mj_classfile_parse(&arena, &symbols, (mj_bytes){data, size}, NULL, mode, &error);
     if (file) {
         read_file(file, &hierarchy);
         mj_classfile_release(file);

@@ -3,7 +3,7 @@ package generated;
 import java.nio.file.*;
 import java.util.*;
 
-/** Mutants FOLDER SEED COUNT damages a few bytes of the class files in a folder, and prints what the VM makes of each. */
+/** Mutants FOLDER SEED COUNT changes a byte in each of COUNT copies of the class files in a folder, and prints what the VM makes of each. */
 public class Mutants extends ClassLoader {
     static final List<Class<?>> accepted = new ArrayList<>();
 
@@ -27,7 +27,8 @@ public class Mutants extends ClassLoader {
             accepted.add(mutant);
             return "accepted";
         } catch (LinkageError | SecurityException refusal) {
-            return refusal.getClass().getName();
+            // One line of printable text, without the addresses in the names of loaders.
+            return refusal.toString().split("\n")[0].replaceAll("[^ -~]", "?").replaceAll("@\\p{XDigit}+", "@");
         }
     }
 
