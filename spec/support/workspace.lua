@@ -89,6 +89,10 @@ function Workspace:compile()
       "-XDignore.symbol.file", "-proc:none", "-encoding", "UTF-8",
       "-d", self.folder .. "/classes", "-cp", jars:append(SUPPORT):concat ":",
       "--add-exports", "java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED",
+      "--add-exports", "java.base/jdk.internal.access=ALL-UNNAMED",
+      "--add-exports", "java.base/jdk.internal.misc=ALL-UNNAMED",
+      "--add-exports", "java.base/jdk.internal.reflect=ALL-UNNAMED",
+
     }:extend(sources))
   end
   for fixture, inputs in pairs(changed) do

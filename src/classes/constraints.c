@@ -143,16 +143,18 @@ bool mj_constrain_field(mj_thread *t, const mj_class *caller, const mj_field *fi
     const mj_class *holder = field->holder;
     const char *name = constrain(caller, holder, field->descriptor);
     if (!name) return true;
+    if (field->descriptor->text[0] == '[') name = field->descriptor->text;
+    size_t length = *name == '[' ? strlen(name) : name_length(name);
     mj_text message = {.pool = &t->vm->pool};
     mj_text_format(&message, "loader constraint violation: when resolving field \"%s\" of type ",
                    field->name->text);
-    mj_text_add_dotted(&message, name, name_length(name));
+    mj_text_add_dotted(&message, name, length);
     mj_text_format(&message,
                    ", the class loader %s of the current class, %s, and the class loader %s for the field's "
                    "defining %s, %s, have different Class objects for type ",
                    mj_loader_name(caller->loader), mj_class_binary_name(caller),
                    mj_loader_name(holder->loader), mj_class_kind(holder), mj_class_binary_name(holder));
-    mj_text_add_dotted(&message, name, name_length(name));
+    mj_text_add_dotted(&message, name, length);
     return throw_violation(t, &message, caller, holder);
 }
 
@@ -193,7 +195,7 @@ static bool constrain_override(mj_thread *t, const mj_class *cls, const mj_metho
     mj_method_describe(&message, cls, inherited->name, inherited->descriptor);
     mj_text_format(
         &message,
-        " the class loader %s of the selected method's type %s and the class loader %s for its super "
+        " the class loader %s of the selected method's type %s, and the class loader %s for its super "
         "type %s",
         mj_loader_name(cls->loader), mj_class_binary_name(cls), mj_loader_name(super->loader),
         mj_class_binary_name(super));

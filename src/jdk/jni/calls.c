@@ -50,8 +50,7 @@ static mj_method *select_target(mj_thread *t, dispatch how, jobject receiver, mj
     if (how == VIRTUAL && !(method->access & MJ_ACC_PRIVATE) && method->name != t->vm->known.init)
         return mj_method_select(t, mj_class_of(object), method);
     if (!(method->access & MJ_ACC_ABSTRACT)) return method;
-    mj_throw(t, "java/lang/AbstractMethodError", "%s.%s%s", mj_class_binary_name(method->holder),
-             method->name->text, method->descriptor->text);
+    mj_throw(t, "java/lang/AbstractMethodError", "%s", method->name->text);
     return NULL;
 }
 

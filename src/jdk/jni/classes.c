@@ -191,7 +191,8 @@ static bool register_native(mj_thread *t, const mj_class *cls, const JNINativeMe
     }
     mj_text message = {.pool = &t->vm->pool};
     /* A descriptor that no class uses may be malformed, so it is shown as it was given. */
-    if (row->signature[0] == '(' && find_symbol(t, row->signature) && strchr(row->signature, ')')) {
+    if (find_symbol(t, row->name) && row->signature[0] == '(' && find_symbol(t, row->signature) &&
+        strchr(row->signature, ')')) {
         mj_text_add(&message, "Method '");
         mj_text_add_method(&message, cls->name->text, row->name, row->signature);
         mj_text_add(&message, method ? "' is not declared as native" : "' name or signature does not match");
