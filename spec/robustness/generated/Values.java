@@ -68,7 +68,7 @@ class Values {
     }
 
     void pushConstant(Kind kind) {
-        double real = REAL_EDGES[random.nextInt(REAL_EDGES.length)];
+        double real = oneIn(2) ? random.nextGaussian() : REAL_EDGES[random.nextInt(REAL_EDGES.length)];
         switch (kind) {
             case INT -> { pushInt(oneIn(4) ? random.nextInt() : INT_EDGES[random.nextInt(INT_EDGES.length)]); drop(1); }
             case LONG -> code.visitLdcInsn(oneIn(4) ? random.nextLong() : LONG_EDGES[random.nextInt(LONG_EDGES.length)]);
@@ -177,6 +177,20 @@ class Values {
         }
     }
 
+    /** A tree as javac writes it, which the translator turns into chains that keep results in registers. */
+    void expression(Kind kind, int depth) {
+        if (depth > 0 && !oneIn(5)) {
+            expression(kind, depth - 1);
+            expression(kind, depth - 1);
+            op(kind.opcode(IADD + 4 * random.nextInt(4)), 1);
+        } else if (oneIn(4)) {
+            code.visitFieldInsn(GETSTATIC, NODE_CLASS, "static" + kind, kind.type.toString());
+            stack.add(kind);
+        } else {
+            push(kind);
+        }
+    }
+
     /** Leaves an int. */
     void compare() {
         Kind kind = KINDS[1 + random.nextInt(3)];
@@ -232,7 +246,8 @@ class Values {
     void step() {
         switch (random.nextInt(stack.isEmpty() ? 14 : 21)) {
             case 0, 1, 2 -> push(anyKind());
-            case 3, 4, 5, 6 -> calculate(KINDS[oneIn(2) ? 0 : random.nextInt(4)]);
+            case 3, 4, 5 -> calculate(KINDS[oneIn(2) ? 0 : random.nextInt(4)]);
+            case 6 -> expression(KINDS[oneIn(4) ? random.nextInt(2) : 2 + random.nextInt(2)], 1 + random.nextInt(3));
             case 7, 8 -> accessField(anyKind());
             case 9 -> accessElement();
             case 10 -> code.visitIincInsn(anyLocal(INT).slot, oneIn(4) ? -30000 : 1);
