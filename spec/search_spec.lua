@@ -79,6 +79,14 @@ describe("moonjar.min_limit", function()
     end)
   end
 
+  it("finds room for an array that only the old generation can take, and counts it as live", function()
+    local java = "class Big { public static void main(String[] args) { new byte[50 << 20].hashCode(); } }"
+    local least, live = moonjar.min_heap({ java = java }, "Big")
+    assert.same({ 76, 50 }, { least >> 20, live >> 20 })
+    local _, why = moonjar.min_heap({ java = java, heap = "64m" }, "Big")
+    text.contains("even with a limit of 64.0 MB: it ran out", why)
+  end)
+
   it("says why when no limit is enough, and raises a script's mistake", function()
     os.remove(sandbox:path "runs")
     local least, why = moonjar.min_heap({ java = JAVA, cwd = sandbox.root, heap = "8m" }, "Need", "leak")

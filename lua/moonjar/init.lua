@@ -46,7 +46,7 @@ end
 ---@param main? string
 ---@param ... string|number its arguments
 ---@return integer? bytes nil if it never completes
----@return integer|string live the most that was live at a full collection, or why it never completes
+---@return integer|string live the most that full collections found live, or why it never completes
 ---@return moonjar.Result result of the run with that heap
 function moonjar.min_heap(given, main, ...)
   return moonjar.min_limit("heap", given, main, ...)

@@ -96,7 +96,11 @@ static char *find_room(mj_thread *t, size_t size)
     mj_moments_pass(t, size);
     if (!mj_promotion_has_failed(t->vm->heap)) memory = mj_tlab_refill(t, size);
     if (!memory) memory = take_shared(t, size, false);
-    return memory ? memory : collect_and_take(t, size);
+    if (memory) return memory;
+    t->vm->heap->request = size;
+    memory = collect_and_take(t, size);
+    t->vm->heap->request = 0;
+    return memory;
 }
 
 /* The overhead limit fails one request, and then starts counting again. */

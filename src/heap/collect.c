@@ -18,10 +18,11 @@ enum { THOROUGH_INTERVAL = 4 };
 static void begin(mj_thread *t, mj_pause *pause, mj_collect kind, const char *cause)
 {
     mj_heap *heap = t->vm->heap;
-    *pause = (mj_pause){.number = heap->pauses++};
+    *pause = (mj_pause){.number = heap->pauses++, .request = heap->request};
     pause->collection = (mj_collection){.full = kind != MJ_COLLECT_MINOR, .cause = cause};
     mj_log_pause_start(t, pause);
-    mj_raise(t, &(mj_event){.kind = MJ_EVENT_GC_START, .collection = &pause->collection});
+    mj_raise(
+        t, &(mj_event){.kind = MJ_EVENT_GC_START, .size = pause->request, .collection = &pause->collection});
 
     pause->start = mj_clock_now(t->vm);
     mj_heap_sample(heap, pause->before);
@@ -59,7 +60,7 @@ static void end(mj_thread *t, mj_pause *pause)
     mj_classes_after_collection(t, collection->full);
     mj_fates_announce(t);
     mj_log_pause_end(t, pause);
-    mj_raise(t, &(mj_event){.kind = MJ_EVENT_GC_END, .collection = collection});
+    mj_raise(t, &(mj_event){.kind = MJ_EVENT_GC_END, .size = pause->request, .collection = collection});
 }
 
 static bool can_promote(const mj_heap *heap)

@@ -35,6 +35,7 @@ typedef struct mj_heap {
     int threshold;             /* objects of this age are promoted */
     bool is_tight;             /* a minor collection would fail, so allocation takes any room it can find */
     bool is_over_limit;        /* more is committed than the host now allows; see limit.c */
+    uint64_t request;          /* the size of the allocation that is being collected for, or 0 */
     uint64_t promotion_growth; /* what the last minor collection added to the old generation */
     uint64_t dead_wood;        /* garbage that the last full collection left in place */
     float allocating_threads;  /* an average over collections */

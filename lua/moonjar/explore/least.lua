@@ -1,8 +1,10 @@
 -- moonjar.min_limit: the least limit under which a program completes.
 --
--- One roomy run gives a guess. From there the search takes growing strides until it has passed the answer, and then
--- bisects. Spare jobs only try what it may ask next, so the answer does not depend on how many there are.
+-- One roomy run gives a guess, which for the heap is most often right. From there the search takes growing strides
+-- until it has passed the answer, and then bisects. Spare jobs only try what it may ask next, so the answer does not
+-- depend on how many there are.
 local caller = require "moonjar.caller"
+local Forecast = require "moonjar.explore.forecast"
 local jobs = require "moonjar.explore.jobs"
 local List = require "pl.List"
 local outcome = require "moonjar.outcome"
@@ -13,6 +15,7 @@ local M = {}
 
 local KB, MB, GB = 1 << 10, 1 << 20, 1 << 30
 local STRIDE_GROWTH = 2
+local LEAST_ROOMY_HEAP = 64 * MB
 
 ---@class moonjar.Limit
 ---@field option? string of moonjar.new, which sets it
@@ -40,30 +43,56 @@ local LIMITS = {
 ---@field options moonjar.Options
 ---@field program table the main class and its arguments, with the count in `n`
 
----Runs the program, in a job. The first shortage settles the matter, so the job ends there.
 ---@param quest moonjar.Quest
+---@param vm moonjar.Vm
 ---@param value integer
----@param changes? table to the options, in place of the limit
----@return moonjar.Result
----@return integer live the most that was in the area; for the heap, after a full collection if there was any
----@return integer guess at the least limit
-local function run(quest, value, changes)
-  local option = quest.limit.option
-  local vm <close> = trial.open(quest.options, changes or option and { [option] = value } or {})
-  local live, threads = nil, 0
+---@return fun(): integer? most that has been in use, where the result's peak does not tell
+local function watch(quest, vm, value)
+  local most
   if quest.area == "heap" then
     vm:listen("gc_end", function(event)
-      if event.kind == "full" then live = math.max(live or 0, event.after) end
+      if event.kind == "full" then most = math.max(most or 0, event.after + (event.size or 0)) end
     end)
   elseif quest.area == "threads" then
     vm:limit { threads = value }
-    vm:listen("thread_start", function() threads = math.max(threads, #vm:threads()) end)
+    vm:listen("thread_start", function() most = math.max(most or 0, #vm:threads()) end)
   end
-  if not changes then vm.listeners.oom = { function() jobs.finish { oom = {} } end } end
+  return function() return most end
+end
+
+---The run with the largest limit, in a job.
+---@param quest moonjar.Quest
+---@param most integer
+---@param is_plain? boolean whether the heap has the shape that it has in a trial, and not the one for a forecast
+---@return moonjar.Result
+---@return integer guess at the least limit
+local function survey(quest, most, is_plain)
+  local options, area = quest.options, quest.area
+  local changes = quest.limit.option and { [quest.limit.option] = most } or {}
+  if area == "heap" and most >= LEAST_ROOMY_HEAP and not (is_plain or options.young) then
+    changes.flags = List(Forecast.FLAGS):extend(options.flags)
+  end
+  local vm <close> = trial.open(options, changes)
+  local forecast, seen = area == "heap" and Forecast.follow(vm), watch(quest, vm, most)
+  local result, memory = vm:run(table.unpack(quest.program, 1, quest.program.n)), vm:memory()
+  if forecast then return result, forecast:finish(memory) end
+  local others = area == "native" and memory.ram.committed - memory.native.committed or 0
+  return result, (seen() or result.peak[area] or 0) + others
+end
+
+---One trial, in a job. The first shortage settles the matter, so the job ends there.
+---@param quest moonjar.Quest
+---@param value integer
+---@return moonjar.Result
+---@return integer peak
+local function try(quest, value)
+  local vm <close> = trial.open(quest.options, quest.limit.option and { [quest.limit.option] = value } or {})
+  local seen = watch(quest, vm, value)
+  vm.listeners.oom = { function() jobs.finish({ oom = {} }, quest.area == "heap" and seen()) end }
   local result = vm:run(table.unpack(quest.program, 1, quest.program.n))
-  local peak = quest.area == "threads" and threads or result.peak[quest.area]
-  local others = quest.area == "native" and vm:memory().ram.committed - vm:memory().native.committed or 0
-  return result, live or peak, peak + others
+  local peak = seen() or result.peak[quest.area] or 0
+  if quest.area == "heap" and result.outcome == "exit" then pcall(vm.gc, vm) end
+  return result, math.max(peak, seen() or 0)
 end
 
 ---The next value to try, in units, given those that are known to pass or fail.
@@ -95,8 +124,8 @@ local function foresee(known, next_for, count)
     local at = #wanted < count and next_for(world)
     if at then
       if not wanted:contains(at) then wanted:append(at) end
-      worlds[#worlds + 1] = setmetatable({ [at] = false }, { __index = world })
       worlds[#worlds + 1] = setmetatable({ [at] = true }, { __index = world })
+      worlds[#worlds + 1] = setmetatable({ [at] = false }, { __index = world })
     end
   end
   return wanted
@@ -116,15 +145,16 @@ local function make_quest(area, given, ...)
   return { area = area, limit = limit, options = options, program = table.pack(...) }
 end
 
----The options of the roomy run. Its heap starts small, so that collections show how much is live.
 ---@param quest moonjar.Quest
 ---@param most integer
----@return table
-local function roomy(quest, most)
-  local option = quest.limit.option
-  if option ~= "heap" then return option and { [option] = most } or {} end
-  local start = quest.options.young and most or math.min(most, 8 * MB)
-  return { heap = most, flags = List { "-Xms" .. start }:extend(quest.options.flags) }
+---@param result moonjar.Result
+---@return nil
+---@return string
+---@return moonjar.Result
+local function give_up(quest, most, result)
+  local shown = quest.limit.option and require "moonjar.size".format(most) or most
+  return nil, ("the program does not complete even with a limit of %s: %s"):format(shown, outcome.describe(result)),
+    result
 end
 
 ---@param area moonjar.Area
@@ -140,23 +170,19 @@ function M.find(area, given, ...)
   local pool <close> = jobs.pool {}
   local line <close> = progress.start()
 
-  pool:start(most, function() return run(quest, most, roomy(quest, most)) end)
-  local result, live, guess = jobs.values(select(2, pool:wait()), "the run")
-  if not trial.completes(result) then
-    local shown = limit.option and require "moonjar.size".format(most) or most
-    return nil, ("the program does not complete even with a limit of %s: %s"):format(shown, outcome.describe(result)),
-      result
-  end
+  pool:start(most, function() return survey(quest, most) end)
+  local result, guess = jobs.values(select(2, pool:wait()), "the run")
+  if not trial.completes(result) then return give_up(quest, most, result) end
   quest.options.budget = quest.options.budget or trial.budget(result.ticks)
 
   local known, replies = {}, {}
-  local fails, passes = limit.least // unit - 1, (most + unit - 1) // unit
+  local fails, passes = limit.least // unit - 1, (most + unit - 1) // unit + 1
   local function next_for(world) return decide(world, fails, math.max(fails + 1, -(-guess // unit)), passes) end
   while next_for(known) do
     local wanted = foresee(known, next_for, pool.size)
     pool:cancel(function(at) return not wanted:contains(at) end)
     for at in wanted:iter() do
-      if not List(pool.keys):contains(at) then pool:start(at, function() return run(quest, at * unit) end) end
+      if not List(pool.keys):contains(at) then pool:start(at, function() return try(quest, at * unit) end) end
     end
     -- A VM that cannot even start raises an error, which here only means that the limit is too low.
     local at, reply = pool:wait()
@@ -164,9 +190,15 @@ function M.find(area, given, ...)
     known[at], replies[at] = reply.values ~= nil and trial.completes(reply.values[1]), reply.values
     line:update("%s: %d %s", area, at * unit, known[at] and "is enough" or "is too little")
   end
-  local _, answer = next_for(known)
-  local best = replies[answer] or { result, live }
-  return assert(answer) * unit, best[2], best[1]
+  local answer = select(2, next_for(known)) --[[@as integer]]
+  if answer == passes then
+    pool:cancel()
+    pool:start(most, function() return survey(quest, most, true) end)
+    return give_up(quest, most, (jobs.values(select(2, pool:wait()), "the run")))
+  end
+  -- The trial that just failed had the fullest heap.
+  local peak = math.max(replies[answer][2], replies[answer - 1] and area == "heap" and replies[answer - 1][2] or 0)
+  return answer * unit, peak, replies[answer][1]
 end
 
 return M
