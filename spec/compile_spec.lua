@@ -65,6 +65,45 @@ describe("moonjar.compile", function()
     text.contains("first", compile_against "first")
     text.contains("other", compile_against "other")
   end)
+
+  local function library(word)
+    return moonjar.compile(('package p; public class Library { public static final String WORD = "%s"; }'):format(word))
+  end
+
+  for name, install in pairs {
+    ["a jar"] = function(word) return sandbox:jar("lib.jar", library(word)) end,
+    ["a jar that another names in its Class-Path"] = function(word)
+      sandbox:jar("lib/inner.jar", library(word))
+      local outer = sandbox:path "outer.jar"
+      return path.exists(outer) or sandbox:jar("outer.jar", moonjar.compile "class B {}", "Class-Path: lib/inner.jar")
+    end,
+    ["a package that is a link"] = function(word)
+      sandbox:write("real/Library.class", utils.readfile(library(word) .. "/p/Library.class", true))
+      lfs.link("../real", path.dirname(sandbox:write("lib/empty", "")) .. "/p", true)
+      return sandbox:path "lib"
+    end,
+  } do
+    it(("compiles again when %s has changed"):format(name), function()
+      for _, word in ipairs { "first", "other" } do
+        local classes = moonjar.compile("class A { String s = p.Library.WORD; }", { classpath = install(word) })
+        text.contains(word, utils.readfile(classes .. "/A.class", true))
+      end
+    end)
+  end
+
+  it("compiles again when the JDK has changed, though its version has not", function()
+    local home = sandbox:path "jdk"
+    sandbox:write("jdk/release", 'JAVA_VERSION="17"\n')
+    assert(lfs.link(paths.jdk() .. "/bin", home .. "/bin", true))
+    local function compile_with(image)
+      sandbox:write("jdk/lib/modules", image)
+      return assert(require "moonjar.compiler".compile {
+        java = { "class A {}" }, folder = "/", classpath = {}, jdk = { home = home, release = {} },
+      })
+    end
+    assert.equal(compile_with "one", compile_with "one")
+    assert.not_equal(compile_with "one", compile_with "two")
+  end)
 end)
 
 describe("the cache", function()
@@ -98,6 +137,24 @@ describe("the cache", function()
     assert.equal(cache.MOST_ENTRIES, #dir.getdirectories(sandbox:path "cache/moonjar"))
     assert.same({ false, false, true, true }, { path.isdir(old[1]), path.isdir(old[2]), path.isdir(old[3]),
       path.isfile(recent) })
+  end)
+
+  it("drops old entries once it is past its size, and what a killed process left", function()
+    local function old_entry(name, size)
+      local file <close> = assert(io.open(sandbox:write(("cache/moonjar/%s/file"):format(name), ""), "w"))
+      assert(file:seek("set", size) and file:write "x")
+      local entry = sandbox:path("cache/moonjar/" .. name)
+      return lfs.touch(entry, 1000000000 - size, 1000000000 - size) and entry
+    end
+    local entries = { old_entry("a", 1), old_entry("b.draft", 2), old_entry("c", cache.MOST_BYTES) }
+    in_script(FETCH .. 'fetch "a"')
+    assert.same({ true, false, false }, require "pl.tablex".imap(path.isdir, entries))
+  end)
+
+  it("closes its folder to others if it finds it open", function()
+    sandbox:run({ "mkdir", "-p", "-m", "777", "cache/moonjar" }, {})
+    in_script(FETCH .. 'fetch "a"')
+    assert.equal("rwx------", lfs.attributes(sandbox:path "cache/moonjar", "permissions"))
   end)
 
   it("gives processes that race one whole entry", function()

@@ -13,6 +13,8 @@
 #include "moonjar/events.h"
 #include "moonjar/options.h"
 
+enum { MJ_LARGEST_CLASS_FILE = 64 << 20 };
+
 typedef struct mj_error {
     const char *kind; /* the Java error it amounts to, as "java/lang/ClassFormatError", or NULL */
     char message[1024];

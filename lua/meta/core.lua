@@ -201,11 +201,13 @@ function Zip:save() end
 ---@return string? err
 function Zip:read(name, most) end
 
+---@param least? integer only those of so many bytes, or more
 ---@return string[]
-function Zip:names() end
+function Zip:names(least) end
 
 ---@class moonjar.core
 ---@field version string
+---@field largest_class_file integer
 ---@field default_java_home string
 ---@field areas moonjar.Area[]
 ---@field percent integer one percent, in an option of that kind

@@ -21,7 +21,8 @@ local ENVIRONMENT = {
   "env", "-u", "CLASSPATH", "-u", "JAVA_TOOL_OPTIONS", "-u", "_JAVA_OPTIONS", "-u", "JDK_JAVAC_OPTIONS",
   "LC_ALL=C.UTF-8",
 }
-local QUICK_START = { "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-J-XX:-UsePerfData" }
+-- It starts quickly, and has the stack for a deep hierarchy.
+local TUNING = { "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-J-XX:-UsePerfData", "-J-Xss256m" }
 
 local SMALL_FILE, RECENT_SECONDS = 64 * 1024, 2
 
@@ -106,7 +107,7 @@ local function run_javac(folder, jdk, sources)
   if not path.isfile(javac) then
     return nil, ("cannot compile Java without %s: install the whole JDK, not only its runtime"):format(javac)
   end
-  local command = utils.quote_arg(List(ENVIRONMENT):clone():append(javac):extend(QUICK_START):append "@arguments")
+  local command = utils.quote_arg(List(ENVIRONMENT):clone():append(javac):extend(TUNING):append "@arguments")
   local pipe = assert(io.popen(("cd %s && %s </dev/null 2>&1"):format(utils.quote_arg(folder), command)))
   local output = pipe:read "a"
   local ok, how, code = pipe:close()

@@ -38,13 +38,28 @@ local function read_manifest(archive)
 end
 
 ---@param path string
+---@param name string
+---@param limit integer
+---@return string
+local function too_large(path, name, limit)
+  return ("%s in the jar %s is larger than the limit of %d MB"):format(name, path, limit >> 20)
+end
+
+---@param path string
 ---@return string? manifest
 ---@return string? err that names the jar and its damage
+---@return boolean? is_past_limit whether that is something which Java would not pass over, but read at great cost
 function M.manifest(path)
   local archive <close>, problem = core.open_zip(path)
   -- Java reads a jar that has a start script in front of it, and libzip does not.
   if not archive and has_prefix(path) and M.has_end_record(path) then return "" end
   if not archive then return nil, ("the jar %s is damaged or unreadable: %s"):format(path, problem) end
+  for _, name in ipairs(archive:names(LARGEST_MANIFEST + 1)) do
+    if name:upper() == MANIFEST then return nil, too_large(path, name, LARGEST_MANIFEST), true end
+  end
+  for _, name in ipairs(archive:names(core.largest_class_file + 1)) do
+    if name:find "%.class$" then return nil, too_large(path, name, core.largest_class_file), true end
+  end
   local manifest, unread = read_manifest(archive)
   return manifest, unread and ("the jar %s is damaged or unreadable: its manifest: %s"):format(path, unread)
 end

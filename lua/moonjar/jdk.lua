@@ -11,10 +11,11 @@ local FEATURE = "17"
 
 ---@param home string
 ---@return table<string, string>?
+---@return string? err
 local function read_release(home)
-  local file <close> = io.open(home .. "/release")
+  local file <close>, problem = io.open(home .. "/release")
   local text = file and file:read "a"
-  if not text then return nil end
+  if not text then return nil, problem end
   local release = {}
   for key, value in text:gmatch '([%w_]+)="([^"]*)"' do release[key] = value end
   return release
@@ -26,7 +27,8 @@ end
 local function inspect(folder)
   local home = core.realpath(folder)
   if not home then return nil, "does not exist" end
-  local release = read_release(home)
+  local release, problem = read_release(home)
+  if problem and core.realpath(home .. "/release") then return nil, "cannot be read: " .. problem end
   if not release or not release.JAVA_VERSION then return nil, "is not a JDK (it has no release file with a version)" end
   if release.JAVA_VERSION:match "^%d+" ~= FEATURE then return nil, "is Java " .. release.JAVA_VERSION end
   for _, file in ipairs { "lib/modules", "lib/libjava.so" } do

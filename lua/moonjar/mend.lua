@@ -6,24 +6,21 @@ local M = {}
 
 local MARK = "\u{FEFF}"
 
----@param file string
----@param change fun(folder: string, content: string): any writes `clean` in the folder
+---@param original string
+---@param write fun(copy: string): any
 ---@return string? copy nil if it cannot be made, which leaves Java to say what is wrong
-local function copy_of(file, change)
-  local content = require "pl.utils".readfile(file, true)
-  local entry = content and require "moonjar.cache".fetch({ "mended", content }, function(folder)
-    return change(folder, content)
+local function copy_of(original, write)
+  local entry = require "moonjar.cache".fetch({ "mended", original }, function(folder)
+    return write(folder .. "/clean")
   end)
   return entry and entry .. "/clean"
 end
 
----@param file string Java source
+---@param text string Java source
 ---@return string? copy if it needs one
-function M.source(file)
-  local reader <close> = io.open(file, "rb")
-  -- What is read from a pipe would be lost to Java.
-  if not (reader and reader:seek() and reader:read(#MARK) == MARK) then return nil end
-  return copy_of(file, function(folder, content) return core.write_file(folder .. "/clean", content:sub(#MARK + 1)) end)
+function M.source(text)
+  if text:sub(1, #MARK) ~= MARK then return nil end
+  return copy_of(text, function(copy) return core.write_file(copy, text:sub(#MARK + 1)) end)
 end
 
 ---@param manifest string
@@ -37,11 +34,12 @@ end
 ---@return string? copy if it needs one
 function M.jar(file, manifest)
   local clean = M.manifest(manifest)
-  if clean == manifest then return nil end
-  return copy_of(file, function(folder, content)
-    local written = core.write_file(folder .. "/clean", content) and core.write_file(folder .. "/manifest", clean)
-    local archive <close> = written and core.open_zip(folder .. "/clean", "a")
-    return archive and archive:add("META-INF/MANIFEST.MF", folder .. "/manifest") and archive:save()
+  local content = clean ~= manifest and require "pl.utils".readfile(file, true)
+  if not content then return nil end
+  return copy_of(content, function(copy)
+    local written = core.write_file(copy, content) and core.write_file(copy .. ".mf", clean)
+    local archive <close> = written and core.open_zip(copy, "a") or nil
+    return archive and archive:add("META-INF/MANIFEST.MF", copy .. ".mf") and archive:save()
   end)
 end
 

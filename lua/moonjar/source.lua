@@ -1,6 +1,5 @@
 -- Java source, given as text or as a path, and the file name that javac wants for it.
 local path = require "pl.path"
-local utils = require "pl.utils"
 
 local M = {}
 
@@ -10,6 +9,7 @@ local M = {}
 ---@field first? string the binary name of its first type, which is the one that `java FILE.java` runs
 ---@field origin? string the file that it came from
 
+local LARGEST = 16 << 20
 local NAME = "[%w_$\128-\255]+"
 local DECLARING = { class = true, interface = true, enum = true, record = true }
 
@@ -68,6 +68,20 @@ local function find_declarations(text)
   return folder, first, first
 end
 
+---@param file string
+---@return string? text
+---@return string? err
+function M.read_file(file)
+  local reader <close>, problem = io.open(file, "rb")
+  if not reader then return nil, "cannot read Java source: " .. problem end
+  local text, unread = reader:read(LARGEST + 1)
+  if unread then return nil, ("cannot read Java source: %s: %s"):format(file, unread) end
+  if text and #text > LARGEST then
+    return nil, ("%s is larger than %d MB, the limit for Java source"):format(file, LARGEST >> 20)
+  end
+  return text or ""
+end
+
 ---@param java string text, or a path that ends in .java
 ---@param base string where a relative path starts
 ---@return moonjar.Source?
@@ -76,8 +90,8 @@ function M.read(java, base)
   local text, origin = java, nil
   if java:find "%.java$" and not java:find "[\n{]" then
     origin = path.abspath(java, base)
-    local content, problem = utils.readfile(origin, true)
-    if not content then return nil, "cannot read Java source: " .. problem end
+    local content, problem = M.read_file(origin)
+    if not content then return nil, problem end
     text = content
   end
   text = text:gsub("^\u{FEFF}", "")

@@ -129,7 +129,8 @@ function World:show(entry, is_source)
     local manifest, problem = jar.manifest(entry)
     copy = mend.jar(entry, manifest or caller.raise("%s", problem))
   else
-    copy = mend.source(entry)
+    local text, problem = require "moonjar.source".read_file(entry)
+    copy = mend.source(text or caller.raise("%s", problem))
   end
   local shown = self:show_file(entry, real, is_jar)
   if copy then self.mounts[#self.mounts + 1] = { seen = shown, real = copy } end

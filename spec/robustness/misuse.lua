@@ -1,5 +1,6 @@
 -- misuse.lua FIRST COUNT: calls the Lua API in random order with right, wrong, stale and foreign values, from
 -- handlers, coroutines and finalizers. Any call may raise an error, but not one of Lua's own from inside moonjar.
+local checks = require "moonjar.assert"
 local moonjar = require "moonjar"
 local trials = require "spec.support.trials"
 
@@ -20,13 +21,24 @@ local EVENTS = {
   "exit", "instruction", "field_read", "field_write", "array_write", "throw", "oom",
 }
 local ODDITIES = { 0, 1, 2, -1, 1000, math.maxinteger, math.mininteger, 0.5, 0 / 0, math.huge, true, false, io.stdin }
+local CIRCLE = {}
+CIRCLE[1], CIRCLE.next = CIRCLE, CIRCLE
+for _, odd in ipairs {
+  CIRCLE, { n = math.maxinteger }, { n = -1 }, { [0.5] = 1, [true] = 2 }, ("x"):rep(70000), coroutine.create(print), error,
+  setmetatable({}, { __index = error, __len = error, __tostring = error, __pairs = error }), moonjar.long(1), moonjar,
+} do
+  ODDITIES[#ODDITIES + 1] = odd
+end
 local METHODS = {
   "advance", "birth", "branch", "break_at", "call", "checkpoint", "class", "class_of", "constants", "continue",
   "explain", "facts", "fail", "finish", "gc", "handle", "histogram", "hold", "input", "inspect", "instances", "limit",
   "loaders", "measure", "memory", "next", "on", "pinned", "record", "release",
   "result", "retained", "reverse_step", "rewind", "scope", "settle", "snapshot", "start", "statics", "step",
-  "stepi", "threads", "tlabs", "value", "why",
+  "stepi", "threads", "tlabs", "value", "why", "blocks", "continue_to", "dominators", "escapes", "holes",
+  "reverse_continue", "run", "state", "sweep", "test",
 }
+local FUNCTIONS = { "bytes", "format_bytes", "byte", "char", "int", "float", "plot", "table", "command", "new" }
+local ASSERTIONS = { "runs_out_of", "completes", "collected", "allocates_at_most" }
 
 local vms, found, marks, calls_left, nesting = {}, {}, {}, 0, 0
 local act
@@ -46,7 +58,7 @@ local function value()
   local kind = math.random(12)
   if kind <= 5 then return earlier() end
   if kind <= 8 then return any(WORDS) end
-  if kind == 9 then return { [any { 1, "class", "object", "area", "heap", "thread" }] = value() } end
+  if kind == 9 then return { [any { 1, "class", "object", "area", "heap", "thread", "run", "rows" }] = value() } end
   return kind == 10 and handler or kind == 11 and any(ODDITIES) or nil
 end
 
@@ -69,6 +81,11 @@ local ACTIONS = {
   function(vm) return vm[any(METHODS)](vm, value(), value()) end,
   function(vm) return vm[any(METHODS)](vm, earlier()) end,
   function(vm) return vm[any(METHODS)](vm) end,
+  function(vm) return vm[any(METHODS)](any { vm, earlier() }, any(ODDITIES), any(ODDITIES), value()) end,
+  function(vm) return vm:on(any(EVENTS), value(), value()) end,
+  function() return moonjar[any(FUNCTIONS)](value(), value()) and nil end,
+  function(vm) return checks[any(ASSERTIONS)](value(), any { vm, value() }, value()) end,
+  function(vm) return vm:snapshot():diff(earlier()) end,
   function(vm) return vm:on(any(EVENTS), any { {}, { within = "Playground" } }, handler) end,
   function(vm) return vm:break_at(any { "Playground.work", "Playground:23" }, handler) end,
   function(vm) return vm[any { "stepi", "step", "next", "finish", "continue" }](vm).frame end,

@@ -12,14 +12,17 @@ function M.any(list) return list[math.random(#list)] end
 ---@return integer
 function M.up_to(most) return math.floor((most + 1) ^ math.random()) - 1 end
 
-local LUA_FAULTS = { "attempt to ", "bad argument #%d+ to .*expected, got", "assertion failed", "table index is" }
+local LUA_FAULTS = { "attempt to ", "bad argument #%d+ to .*expected, got", "assertion failed", "table index is",
+  "bad argument #%d+ to .*no integer rep", "'for' %a+ ?%a* must be", "stack overflow" }
 
 ---Reports an error that is one of Lua's own from inside moonjar, and so says nothing to a user.
 ---@param problem any
 function M.check_error(problem)
   if type(problem) ~= "string" or problem:find "yield" then return end
   for _, pattern in ipairs(LUA_FAULTS) do
-    if problem:find("lua/moonjar/[^:]*:%d+: " .. pattern) then io.stderr:write("unclear: ", problem, "\n") end
+    if problem:find("lua/moonjar/[^:]*:%d+: " .. pattern) or problem:find("/pl/[^:]*:%d+: " .. pattern) then
+      io.stderr:write("unclear: ", problem, "\n")
+    end
   end
 end
 
@@ -67,7 +70,7 @@ end
 function M.report(name, count, failures)
   total, failed = total + count, failed + #failures
   if count > 0 then print(("%8d trials, %d failures: %s"):format(count, #failures, name)) end
-  for i = 1, math.min(#failures, MOST_SHOWN) do print(failures[1 + (i - 1) * #failures // math.min(#failures, MOST_SHOWN)]) end
+  for i = 1, #failures, 1 + #failures // MOST_SHOWN do print(failures[i]) end
 end
 
 function M.finish()

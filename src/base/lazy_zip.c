@@ -27,9 +27,10 @@ FORWARD(zip_t *, zip_open, (const char *path, int flags, int *code), (path, flag
 FORWARD(int, zip_close, (zip_t *archive), (archive))
 FORWARD(void, zip_discard, (zip_t *archive), (archive))
 FORWARD(zip_int64_t, zip_get_num_entries, (zip_t *archive, zip_flags_t flags), (archive, flags))
-FORWARD(const char *, zip_get_name, (zip_t *archive, zip_uint64_t index, zip_flags_t flags), (archive, index, flags))
 FORWARD(int, zip_stat, (zip_t *archive, const char *name, zip_flags_t flags, zip_stat_t *status),
         (archive, name, flags, status))
+FORWARD(int, zip_stat_index, (zip_t *archive, zip_uint64_t index, zip_flags_t flags, zip_stat_t *status),
+        (archive, index, flags, status))
 FORWARD(zip_file_t *, zip_fopen_index, (zip_t *archive, zip_uint64_t index, zip_flags_t flags), (archive, index, flags))
 FORWARD(zip_int64_t, zip_fread, (zip_file_t *file, void *buffer, zip_uint64_t size), (file, buffer, size))
 FORWARD(int, zip_fclose, (zip_file_t *file), (file))
@@ -39,7 +40,6 @@ FORWARD(void, zip_source_free, (zip_source_t *source), (source))
 FORWARD(zip_int64_t, zip_file_add, (zip_t *archive, const char *name, zip_source_t *source, zip_flags_t flags),
         (archive, name, source, flags))
 FORWARD(zip_error_t *, zip_get_error, (zip_t *archive), (archive))
-FORWARD(const char *, zip_strerror, (zip_t *archive), (archive))
 FORWARD(void, zip_error_init_with_code, (zip_error_t *error, int code), (error, code))
 FORWARD(const char *, zip_error_strerror, (zip_error_t *error), (error))
 FORWARD(void, zip_error_fini, (zip_error_t *error), (error))

@@ -6,9 +6,7 @@
 #include <zip.h>
 
 #include "base/text.h"
-
-/* A larger file is passed over: a jar can claim any size. */
-#define LARGEST_CLASS_FILE (64 * MJ_MB)
+#include "moonjar/moonjar.h"
 
 typedef struct {
     const char *path;
@@ -41,7 +39,7 @@ mj_classpath *mj_classpath_open(mj_pool *pool, const char *const *entries)
 static mj_bytes read_from_jar(zip_t *jar, mj_arena *arena, const char *name)
 {
     zip_stat_t status;
-    if (zip_stat(jar, name, ZIP_FL_ENC_RAW, &status) != 0 || status.size > LARGEST_CLASS_FILE)
+    if (zip_stat(jar, name, ZIP_FL_ENC_RAW, &status) != 0 || status.size > MJ_LARGEST_CLASS_FILE)
         return (mj_bytes){0};
     zip_file_t *file = zip_fopen_index(jar, status.index, 0);
     if (!file) return (mj_bytes){0};
@@ -61,7 +59,7 @@ static mj_bytes read_from_folder(const char *folder, mj_arena *arena, const char
     mj_bytes bytes = {0};
     struct stat status;
     if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) &&
-        (uint64_t)status.st_size <= LARGEST_CLASS_FILE) {
+        (uint64_t)status.st_size <= MJ_LARGEST_CLASS_FILE) {
         uint8_t *data = mj_arena_alloc(arena, (size_t)status.st_size);
         ssize_t size = read(descriptor, data, (size_t)status.st_size);
         bytes = (mj_bytes){data, (size_t)MJ_MAX(size, 0)};
@@ -70,7 +68,8 @@ static mj_bytes read_from_folder(const char *folder, mj_arena *arena, const char
     return bytes;
 }
 
-/* A file that is damaged is returned cut short, so that the parser reports it. */
+/* A file that is damaged is returned cut short, so that the parser reports it. One too large is passed over.
+ */
 mj_bytes mj_classpath_find_class(mj_classpath *path, mj_arena *arena, const char *class_name,
                                  const char **source)
 {

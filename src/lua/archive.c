@@ -83,9 +83,13 @@ static int archive_read(lua_State *L)
 static int archive_names(lua_State *L)
 {
     zip_t *archive = check_archive(L);
+    zip_uint64_t least = (zip_uint64_t)luaL_optinteger(L, 2, 0);
     lua_newtable(L);
     for (zip_int64_t i = 0, count = zip_get_num_entries(archive, 0); i < count; i++) {
-        lua_pushstring(L, zip_get_name(archive, (zip_uint64_t)i, ZIP_FL_ENC_RAW));
+        zip_stat_t entry;
+        if (zip_stat_index(archive, (zip_uint64_t)i, ZIP_FL_ENC_RAW, &entry) != 0 || entry.size < least)
+            continue;
+        lua_pushstring(L, entry.name);
         mj_lua_append(L);
     }
     return 1;
@@ -104,5 +108,6 @@ void mj_lua_open_archive(lua_State *L)
     };
     lua_pushcfunction(L, open_zip);
     lua_setfield(L, -2, "open_zip");
+    mj_lua_set_integer(L, "largest_class_file", MJ_LARGEST_CLASS_FILE);
     mj_lua_add_object_type(L, ARCHIVE, methods);
 }

@@ -416,8 +416,6 @@ static void put_dump(FILE *file, void *context)
 /* Like HotSpot's, the file is for its owner alone, since a heap holds secrets. */
 static bool dump(writer *w, const char *path, uint64_t *size, mj_error *error)
 {
-    struct stat status; /* a segment's length is filled in afterwards */
-    if (stat(path, &status) == 0 && S_ISFIFO(status.st_mode)) return mj_fail(error, NULL, "it is a pipe");
     bool is_written = mj_file_replace(path, S_IRUSR | S_IWUSR, put_dump, w);
     *size = w->size;
     return is_written || mj_fail(error, NULL, "%s", strerror(errno));

@@ -119,33 +119,38 @@ function M.make(launch, jdk, view)
   return { config = config, program = program, classpath = classpath }
 end
 
----Clean copies of the program's own source or jar, if it needs them. Looking into every jar would delay the start.
----@param given? moonjar.Program
----@param first string the class path's first entry
----@return { seen: string, real: string }[]
-local function mend_program(given, first)
-  local file, copy = first, nil
-  if given and given.mode == "source" then
-    file, copy = given.name, require "moonjar.mend".source(given.name)
-  elseif given and given.mode == "jar" or first:find "%.jar$" then
-    copy = require "moonjar.mend".jar(first, require "moonjar.jar".manifest(first) or "")
-  end
-  return { copy and { seen = file, real = copy } }
-end
-
 ---In the C locale Java's default charset is ASCII. That is kept for a program which `java` could start unharmed: one
 ---with nothing else in its options, arguments, folder or source. Any other gets UTF-8, as file names always do.
 ---@param config moonjar.Config
----@param given? moonjar.Program
-local function keep_ascii(config, given)
+---@param source string
+local function keep_ascii(config, source)
   for _, name in ipairs { "LC_ALL", "LC_CTYPE", "LANG" } do
     local locale = os.getenv(name) or ""
     if locale == "C" or locale == "POSIX" then break elseif locale ~= "" then return end
   end
-  local source <close> = given and given.mode == "source" and io.open(given.name, "rb")
-  local text = source and source:seek() and source:read "a" or ""
-  text = table.concat(config.properties, "\n") .. (core.realpath "." or "") .. text
+  local text = table.concat(config.properties, "\n") .. (core.realpath "." or "") .. source
   if not text:find "[\128-\255]" then table.insert(config.properties, 1, "file.encoding=ANSI_X3.4-1968") end
+end
+
+---Looks into the program's own source or jar, and mends it if need be. Doing so for every jar would delay the start.
+---@param plan moonjar.Plan
+---@param given? moonjar.Program
+---@return string? source empty if there is none
+---@return string? err
+local function inspect_program(plan, given)
+  local mode, file, source, copy = given and given.mode, plan.classpath[1] or "", "", nil
+  -- What is read from a pipe would be lost to Java.
+  if given and mode == "source" and require "lfs".attributes(given.name, "mode") == "file" then
+    local text, problem = require "moonjar.source".read_file(given.name)
+    if not text then return nil, problem end
+    file, source, copy = given.name, text, require "moonjar.mend".source(text)
+  elseif mode == "jar" or file:find "%.jar$" then
+    local manifest, problem, is_past_limit = require "moonjar.jar".manifest(file)
+    if is_past_limit then return nil, problem end
+    copy = require "moonjar.mend".jar(file, manifest or "")
+  end
+  plan.config.mounts = { copy and { seen = file, real = copy } }
+  return source
 end
 
 ---The plan for a program that sees the real machine, as under `java`.
@@ -156,8 +161,9 @@ end
 function M.real(launch, jdk)
   local plan, problem = M.make(launch, jdk, M.REAL)
   if not plan then return nil, problem end
-  plan.config.mounts = mend_program(launch.program, plan.classpath[1] or "")
-  if not launch.properties["file.encoding"] then keep_ascii(plan.config, launch.program) end
+  local source, refusal = inspect_program(plan, launch.program)
+  if not source then return nil, refusal end
+  if not launch.properties["file.encoding"] then keep_ascii(plan.config, source) end
   -- With one processor the library takes paths that few programs ever meet.
   local options = plan.config.options
   options.ActiveProcessorCount = options.ActiveProcessorCount or math.max(2, core.processors())

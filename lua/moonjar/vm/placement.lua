@@ -46,8 +46,9 @@ local MAGIC = "JAVA PROFILE"
 local function may_write(path)
   local mode = require "lfs".attributes(path, "mode")
   if mode ~= "file" then return mode == nil end
-  local file <close> = io.open(path, "rb")
-  return file ~= nil and (file:read(#MAGIC) or MAGIC) == MAGIC
+  local file <close>, problem = io.open(path, "rb")
+  if not file then caller.raise("cannot dump to %s", problem) end
+  return (assert(file):read(#MAGIC) or MAGIC) == MAGIC
 end
 
 ---Writes the live objects, their roots and the threads' stacks as an hprof file, for VisualVM or Eclipse MAT.

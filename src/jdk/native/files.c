@@ -74,6 +74,15 @@ static const char *mounted_over(const mj_vm *vm, int folder, const char *path)
     return path;
 }
 
+/* A class loader would read all of it into the heap first, and takes any error for a missing class. */
+static void refuse_large_class(mj_vm *vm, const char *path, const struct stat *status)
+{
+    const char *ending = strrchr(path, '.');
+    if (status->st_size > MJ_LARGEST_CLASS_FILE && ending && strcmp(ending, ".class") == 0)
+        mj_vm_fail(vm, "%s is larger than %d MB, the limit for a class file", path,
+                   MJ_LARGEST_CLASS_FILE >> 20);
+}
+
 /* The mode is in a register, whether it was passed or not. */
 static int hook_openat(int folder, const char *path, int flags, mode_t mode)
 {
@@ -91,6 +100,7 @@ static int hook_openat(int folder, const char *path, int flags, mode_t mode)
     int number = open_parking(t, folder, MJ_REAL_AT(folder, path, use_for(flags)), flags, mode, &status);
     if (number < 0) return -1;
     mj_descriptor_adopt(vm, number, kind_for(&status));
+    refuse_large_class(vm, path, &status);
     mj_descriptor *descriptor = mj_descriptor_of(vm, number);
     if (descriptor->kind == MJ_DESCRIPTOR_PIPE) {
         mj_descriptor_set_outside(vm, number);
