@@ -84,6 +84,11 @@ describe("past a limit,", function()
     refused("unable to create native thread", "run", "-cp", classes, "Extremes", "threads", "1000000")
   end)
 
+  it("what Lua hands to Java is refused", function()
+    refused("more than 256 MB of unread input", script("", ':input(("x"):rep(1 << 20):rep(257))'))
+    refused("at most 16777216 elements", script("", ':call("java.util.Objects", "hashCode", { 1, n = 1 << 40 })'))
+  end)
+
   it("captured output is refused", function()
     refused("wrote more than 256 MB to stdout", script(("classpath = %q"):format(classes), ':run "Greedy"'))
   end)

@@ -38,6 +38,31 @@ describe("a sample of the soak:", function()
   end
 end)
 
+it("a finalizer can close a VM, but not while moonjar is reading it", function()
+  local vm <close> = moonjar.new {}
+  vm:gc()
+  local refusals, is_asking = 0, true
+  local function lurk()
+    setmetatable({}, { __gc = function()
+      if not is_asking then return vm:close() end
+      if debug.getinfo(2, "S").what == "C" and not pcall(vm.close, vm) then refusals = refusals + 1 end
+      lurk()
+    end })
+  end
+  lurk()
+  while refusals < 3 do vm:histogram() end
+  is_asking = false
+  collectgarbage()
+  assert.error_matches(function() vm:memory() end, "the VM is closed")
+end)
+
+it("vm:run in a handler refuses to wait for a thread that a call has stopped", function()
+  local vm <close> = moonjar.new { java = "robustness/Playground.java" }
+  vm:start "Playground"
+  vm:on("enter", { method = "echo" }, function() vm:run() end)
+  assert.error_matches(function() vm:call("Playground", "echo", 1) end, "while a call from Lua into Java is under way")
+end)
+
 it("vm:gc returns though the seed has delayed a cleaner", function()
   for seed = 1, 20 do
     local vm <close> = moonjar.new { seed = seed }

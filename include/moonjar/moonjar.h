@@ -13,7 +13,7 @@
 #include "moonjar/events.h"
 #include "moonjar/options.h"
 
-enum { MJ_LARGEST_CLASS_FILE = 64 << 20 };
+enum { MJ_LARGEST_CLASS_FILE = 64 << 20, MJ_MOST_UNREAD_INPUT = 256 << 20 };
 
 typedef struct mj_error {
     const char *kind; /* the Java error it amounts to, as "java/lang/ClassFormatError", or NULL */
@@ -141,8 +141,9 @@ void mj_interrupt(mj_vm *vm);
 /* Makes mj_resume return MJ_EVENT_ALARM once `nanoseconds` have passed on the VM's clock. */
 void mj_set_alarm(mj_vm *vm, int64_t nanoseconds);
 
-/* Adds to captured standard input. NULL ends it. */
-void mj_input(mj_vm *vm, const char *data, size_t size);
+/* Adds to captured standard input. NULL ends it. Returns false, and adds nothing, if too much would be
+ * unread. */
+bool mj_input(mj_vm *vm, const char *data, size_t size);
 
 /* The run so far. The result belongs to the VM. */
 const mj_result *mj_result_of(mj_vm *vm);

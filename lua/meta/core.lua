@@ -286,4 +286,8 @@ function core.remove_tree(folder) end
 ---@return string? err
 function core.open_zip(path, mode) end
 
+---Whether Lua is running a `__gc`.
+---@return boolean
+function core.is_finalizing() end
+
 return core

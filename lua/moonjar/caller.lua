@@ -31,6 +31,21 @@ function M.raise(format, ...)
   error((position and position .. ": " or "") .. format:format(...), 0)
 end
 
+---Lua may run a finalizer at any allocation, even while C is half way through reading a VM. So this raises an error
+---unless the one that is running has interrupted only the script's own code, or its call of `collectgarbage`.
+function M.check_finalizer()
+  for level = 2, math.maxinteger do
+    local info = debug.getinfo(level, "n")
+    if not info then break end
+    if info.name == "__gc" then
+      local interrupted = debug.getinfo(level + 1, "Sf")
+      if not interrupted or M.is_script(interrupted) or interrupted.func == collectgarbage then return end
+      break
+    end
+  end
+  M.raise "a finalizer cannot use a VM here, because it may have interrupted moonjar"
+end
+
 ---@return string folder of the script, or the current one if the code is not in a file
 function M.folder()
   local info = find()

@@ -31,6 +31,12 @@ static int host_processors(lua_State *L)
     return 1;
 }
 
+static int host_is_finalizing(lua_State *L)
+{
+    lua_pushboolean(L, lua_gc(L, LUA_GCISRUNNING) < 0);
+    return 1;
+}
+
 static int host_hash(lua_State *L)
 {
     size_t size;
@@ -90,6 +96,7 @@ void mj_lua_open_host(lua_State *L)
     static const luaL_Reg functions[] = {
         {"realpath", host_realpath},
         {"processors", host_processors},
+        {"is_finalizing", host_is_finalizing},
         {"hash", host_hash},
         {"width", host_width},
         {"make_temporary_folder", host_make_temporary_folder},

@@ -116,7 +116,10 @@ static int machine_input(lua_State *L)
     if (!lua_toboolean(L, 3)) mj_lua_note_change(L);
     size_t size;
     const char *data = luaL_optlstring(L, 2, NULL, &size);
-    mj_input(mj_lua_check_vm(L, 1), data, size);
+    if (!mj_input(mj_lua_check_vm(L, 1), data, size))
+        mj_lua_fail(L,
+                    "the program would have more than %d MB of unread input: give stdin a file or a function",
+                    MJ_MOST_UNREAD_INPUT >> 20);
     return 0;
 }
 

@@ -2,18 +2,25 @@
 #include "core/event.h"
 #include "threads/scheduler.h"
 
-void mj_input(mj_vm *vm, const char *data, size_t size)
+bool mj_input(mj_vm *vm, const char *data, size_t size)
 {
     mj_scheduler *scheduler = vm->scheduler;
+    if (mj_input_available(vm) + size > MJ_MOST_UNREAD_INPUT) return false;
     if (!data) {
         scheduler->input_ended = true;
     } else if (size && !scheduler->input_ended) {
-        if (!mj_input_available(vm)) scheduler->input.count = scheduler->input_read = 0;
+        size_t unread = mj_input_available(vm);
+        if (scheduler->input_read > unread) {
+            memcpy(scheduler->input.items, scheduler->input.items + scheduler->input_read, unread);
+            scheduler->input.count = unread;
+            scheduler->input_read = 0;
+        }
         MJ_VEC_RESERVE(&vm->pool, &scheduler->input, scheduler->input.count + size);
         memcpy(scheduler->input.items + scheduler->input.count, data, size);
         scheduler->input.count += size;
     }
     mj_queue_wake_all(&scheduler->reading);
+    return true;
 }
 
 size_t mj_input_available(const mj_vm *vm)

@@ -10,7 +10,7 @@ local M = {}
 M.STRICT, M.BOXING, M.LOOSE = 1, 2, 3
 local STRICT, BOXING, LOOSE = M.STRICT, M.BOXING, M.LOOSE
 
-local DEEPEST = 64
+local DEEPEST, LONGEST_LIST, LONGEST_TEXT = 64, 1 << 24, 1 << 29
 
 ---A number whose Java type the script has chosen.
 ---@class moonjar.Typed
@@ -212,6 +212,7 @@ end
 ---@param class moonjar.Handle
 ---@return integer?, moonjar.Maker?
 function Converter:from_string(text, class)
+  if #text > LONGEST_TEXT then caller.raise("a string for Java can have at most %d MB", LONGEST_TEXT >> 20) end
   if self:admits(class, "java.lang.String") then
     return STRICT, function() return self:prepare { kind = "string", text = text } end
   end
@@ -226,6 +227,7 @@ end
 ---@param type moonjar.Type
 ---@return integer?, moonjar.Maker? maker of a list
 function Converter:each(values, first, last, type)
+  if last - first >= LONGEST_LIST then caller.raise("a list for Java can have at most %d elements", LONGEST_LIST) end
   local most, makers = STRICT, {}
   for i = first, last do
     local needs, make = self:plan(values[i], type)

@@ -53,13 +53,20 @@ local Vm = {}
 Vm.__index = Vm
 Vm.__name = "moonjar.Vm"
 
-for _, part in ipairs(PARTS) do
-  for name, method in pairs(part.methods or {}) do
-    Vm[name] = function(self, ...)
-      if getmetatable(self) ~= Vm then caller.raise("%s is a method: write vm:%s(...), with a colon", name, name) end
-      return method(self, ...)
-    end
+local is_finalizing = core.is_finalizing
+
+---@param name string
+---@param method function
+local function add_checked(name, method)
+  Vm[name] = function(self, ...)
+    if getmetatable(self) ~= Vm then caller.raise("%s is a method: write vm:%s(...), with a colon", name, name) end
+    if is_finalizing() then caller.check_finalizer() end
+    return method(self, ...)
   end
+end
+
+for _, part in ipairs(PARTS) do
+  for name, method in pairs(part.methods or {}) do add_checked(name, method) end
 end
 
 ---All that is needed to open a VM.
@@ -201,6 +208,7 @@ function Vm:close()
   self:close_streams()
 end
 
+for _, name in ipairs { "result", "memory", "close" } do add_checked(name, Vm[name]) end
 Vm.__close = Vm.close
 
 return Vm

@@ -70,6 +70,9 @@ function Vm:run(main, ...)
     local stop = self:resume()
     if stop.result then return stop.result end
     if stop.reason == "input" then self:input(nil) end
+    if stop.reason == "deadlock" and self.errands > 0 then
+      caller.raise "the program cannot end while a call from Lua into Java is under way"
+    end
     if stop.reason == "interrupt" then caller.raise "interrupted" end
   end
 end
