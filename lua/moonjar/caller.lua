@@ -34,14 +34,12 @@ end
 ---Lua may run a finalizer at any allocation, even while C is half way through reading a VM. So this raises an error
 ---unless the one that is running has interrupted only the script's own code, or its call of `collectgarbage`.
 function M.check_finalizer()
+  local above
   for level = 2, math.maxinteger do
-    local info = debug.getinfo(level, "n")
+    local info = debug.getinfo(level, "Sfn")
+    if above == "__gc" and (not info or M.is_script(info)) or info and info.func == collectgarbage then return end
     if not info then break end
-    if info.name == "__gc" then
-      local interrupted = debug.getinfo(level + 1, "Sf")
-      if not interrupted or M.is_script(interrupted) or interrupted.func == collectgarbage then return end
-      break
-    end
+    above = info.name
   end
   M.raise "a finalizer cannot use a VM here, because it may have interrupted moonjar"
 end

@@ -5,6 +5,9 @@
 #include "core/event.h"
 #include "heap/heap.h"
 
+/* Each class lists all of its interfaces, so a hierarchy's memory grows as the square of its depth. */
+enum { DEEPEST_HIERARCHY = 5000 };
+
 /* A definition in progress. */
 typedef struct mj_pending {
     mj_thread *thread;
@@ -79,7 +82,12 @@ static bool load_supertype(mj_thread *t, pending *p, uint16_t index, bool is_int
     const mj_symbol *name = mj_constant_name(p->file, index);
     if (name == p->name && !mj_class_find_loaded(p->definition->loader, name)) return throw_circular(t, p);
     *loaded = mj_class_load_symbol(t, p->definition->loader, name);
-    return *loaded && (mj_class_is_interface(*loaded) == is_interface || throw_wrong_kind(t, p, *loaded));
+    if (!*loaded) return false;
+    p->details->depth = MJ_MAX(p->details->depth, (*loaded)->details->depth + 1);
+    if (p->details->depth > DEEPEST_HIERARCHY)
+        return mj_throw(t, MJ_LINKAGE, "%s is more than %d levels below Object, the limit for a hierarchy",
+                        p->name->text, DEEPEST_HIERARCHY);
+    return mj_class_is_interface(*loaded) == is_interface || throw_wrong_kind(t, p, *loaded);
 }
 
 static bool load_each_supertype(mj_thread *t, pending *p)
@@ -127,6 +135,10 @@ static bool parse(mj_thread *t, pending *p)
     const mj_definition *definition = p->definition;
     mj_arena *arena = &p->details->arena;
     mj_bytes bytes = definition->bytes;
+    if (bytes.size > MJ_LARGEST_CLASS_FILE)
+        return mj_throw(t, "java/lang/ClassFormatError",
+                        "%s is larger than %d MB, the limit for a class file",
+                        definition->name ? definition->name : "<Unknown>", MJ_LARGEST_CLASS_FILE >> 20);
     if (!p->is_from_image) bytes.data = mj_arena_copy(arena, bytes.data, bytes.size);
     mj_error error;
     unsigned mode = p->is_from_image ? MJ_PARSE_TRUSTED : 0;

@@ -61,6 +61,8 @@ typedef struct mj_class_details {
     uint16_t *field_index, *method_index; /* hash tables of positions plus one, made on demand */
     uint64_t visit;                       /* the last walk of interfaces that met it */
 
+    uint32_t depth; /* the longest chain of supertypes above it */
+
     const mj_field_hole *holes;
     uint32_t hole_count, fields_end, mirror_size;
     bool is_contended; /* it or a superclass has @Contended padding */
