@@ -3,7 +3,7 @@ local fuzzing = require "spec.support.fuzzing"
 local List = require "pl.List"
 local process = require "spec.support.process"
 
-local targets, seconds = List(fuzzing.TARGETS), 60
+local targets, seconds = List(fuzzing.TARGETS), "60"
 for _, word in ipairs(arg) do
   if word:find "^[1-9]%d*$" then
     seconds = word

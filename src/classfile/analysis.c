@@ -182,44 +182,41 @@ void mj_analysis_step(mj_analysis *a, mj_bytecode *op)
     mj_analysis_spend(a, 1);
 }
 
-/* With no `driver`, only what needs no frames is checked. */
-static bool verify(mj_pool *pool, const mj_code *code, const mj_hierarchy *hierarchy,
-                   void (*driver)(mj_analysis *a), mj_error *error)
+/* `a` says what to verify, and how. With no `driver`, only what needs no frames is checked. */
+static bool verify(mj_pool *pool, mj_analysis *a, void (*driver)(mj_analysis *a))
 {
     mj_arena arena = {.pool = pool};
-    mj_analysis a = {.code = code,
-                     .hierarchy = hierarchy,
-                     .arena = &arena,
-                     .error = error,
-                     .by_inference = driver != mj_analysis_check};
-    mj_analysis_begin(&a);
-    if (!a.failed && driver) driver(&a);
-    MJ_VEC_EACH (name, &a.names) mj_symbol_release(code->file->symbols, *name);
-    MJ_VEC_FREE(pool, &a.names);
-    MJ_VEC_FREE(pool, &a.parameters);
-    mj_table_free(pool, &a.types);
+    a->arena = &arena;
+    mj_analysis_begin(a);
+    if (!a->failed && driver) driver(a);
+    MJ_VEC_EACH (name, &a->names) mj_symbol_release(a->code->file->symbols, *name);
+    MJ_VEC_FREE(pool, &a->names);
+    MJ_VEC_FREE(pool, &a->parameters);
+    mj_table_free(pool, &a->types);
     mj_arena_free(&arena);
-    return !a.failed;
+    a->arena = NULL;
+    return !a->failed;
 }
 
 static bool infer(mj_pool *pool, const mj_code *code, const mj_hierarchy *hierarchy, mj_error *error)
 {
-    /* Expanding subroutines drops the code that nothing reaches. */
-    return (!code->original || verify(pool, code->original, hierarchy, NULL, error)) &&
-           verify(pool, code, hierarchy, mj_analysis_infer, error);
+    mj_analysis a = {.code = code, .hierarchy = hierarchy, .error = error, .by_inference = true}, whole = a;
+    whole.code = code->original; /* expanding subroutines drops the code that nothing reaches */
+    return (!whole.code || verify(pool, &whole, NULL)) && verify(pool, &a, mj_analysis_infer);
 }
 
 bool mj_flow_verify(mj_pool *scratch, const mj_code *code, const mj_hierarchy *hierarchy, mj_error *error)
 {
     uint16_t version = code->file->major;
     if (version < STACK_MAPS_SINCE) return infer(scratch, code, hierarchy, error);
-    if (verify(scratch, code->original ? code->original : code, hierarchy, mj_analysis_check, error))
-        return true;
+    mj_analysis a = {.code = code->original ? code->original : code, .hierarchy = hierarchy, .error = error};
+    if (verify(scratch, &a, mj_analysis_check)) return true;
+
     /* In the first version that has stack maps, they may be missing or wrong (JVMS 4.10). If inference
-     * refuses the method too, the first reason stands. */
-    if (version > STACK_MAPS_SINCE || !error->kind) return false;
+     * refuses the method too, HotSpot throws its kind of error with the first message. */
+    if (version > STACK_MAPS_SINCE || !error->kind || a.is_unreadable) return false;
     mj_error second;
     if (infer(scratch, code, hierarchy, &second)) return true;
-    if (!second.kind) *error = second;
+    error->kind = second.kind;
     return false;
 }

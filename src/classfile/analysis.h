@@ -73,7 +73,8 @@ struct mj_analysis {
     mj_arena *arena;
     mj_error *error;
     bool failed;
-    bool by_inference; /* HotSpot words these failures differently */
+    bool is_unreadable; /* the StackMapTable is, which inference does not excuse */
+    bool by_inference;  /* HotSpot words these failures differently */
 
     /* The driver's part: control may go to `target` with `frame`. */
     void (*flow_to)(mj_analysis *a, const mj_type_frame *frame, uint32_t target, mj_edge edge);

@@ -61,7 +61,8 @@ static void check_class(mj_analysis *a, const mj_bytecode *op)
 static void check_field(mj_analysis *a, const mj_bytecode *op)
 {
     const mj_classfile *file = a->code->file;
-    if (!mj_operands_check_constant(a, op->index, TAG(FIELDREF)) || a->by_inference) return;
+    if (!mj_operands_check_constant(a, op->index, TAG(FIELDREF))) return;
+    if (a->by_inference || op->opcode < JVM_OPC_getfield) return;
     if (mj_constant_name(file, mj_read_u16(mj_constant_data(file, op->index)))->text[0] == '[')
         mj_reject_in_class(a, NULL, "Expecting reference to class at constant pool index %u", op->index);
 }

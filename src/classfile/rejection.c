@@ -136,6 +136,12 @@ static void add_site(const mj_analysis *a, mj_text *text, mj_type_site site)
                    site.on_stack ? "stack" : "locals", site.slot);
 }
 
+static const char *old_kind_name(const mj_analysis *a, mj_vtype type)
+{
+    if (type < JVM_ITEM_Null) return kind_names[type];
+    return a->code->bytes[a->pc] == JVM_OPC_athrow ? "object" : "object/array";
+}
+
 static void reject_type_in_old_words(mj_analysis *a, const char *message, mj_type_site site, mj_vtype wanted)
 {
     mj_vtype found = type_at(site, site.slot);
@@ -155,10 +161,7 @@ static void reject_type_in_old_words(mj_analysis *a, const char *message, mj_typ
     else if (wanted == JVM_ITEM_Top || (wants_object && mj_vtype_kind(found) == JVM_ITEM_Object))
         mj_reject(a, NULL, "%s", message);
     else
-        mj_reject(a, NULL, "Expecting to find %s on stack",
-                  a->code->bytes[a->pc] == JVM_OPC_athrow ? "object"
-                  : wants_object                          ? "object/array"
-                                                          : kind_names[wanted]);
+        mj_reject(a, NULL, "Expecting to find %s on stack", old_kind_name(a, wanted));
 }
 
 void mj_reject_type(mj_analysis *a, const char *message, mj_type_site site, mj_vtype wanted,

@@ -17,6 +17,12 @@ enum {
 
 #define MALFORMED "StackMapTable format error: "
 
+static void reject_table(mj_analysis *a, const char *message)
+{
+    a->is_unreadable |= !a->failed;
+    mj_reject_format(a, message);
+}
+
 static mj_vtype read_type(mj_analysis *a, mj_reader *in)
 {
     uint8_t kind = mj_reader_u8(in);
@@ -25,13 +31,13 @@ static mj_vtype read_type(mj_analysis *a, mj_reader *in)
     if (kind == JVM_ITEM_Object) {
         if (mj_constant_tag_at(a->code->file, detail) == MJ_CONSTANT_CLASS)
             return mj_vtype_of_class(a, detail);
-        mj_reject_format(a, MALFORMED "bad class index");
+        reject_table(a, MALFORMED "bad class index");
     } else if (kind == JVM_ITEM_Uninitialized) {
         if (mj_analysis_is_instruction(a, detail) && a->code->bytes[detail] == JVM_OPC_new)
             return mj_vtype_make(kind, detail);
         mj_reject_format_in_method(a, MALFORMED "bad offset for Uninitialized");
     } else {
-        mj_reject_format(a, MALFORMED "bad verification type");
+        reject_table(a, MALFORMED "bad verification type");
     }
     return JVM_ITEM_Top;
 }
@@ -65,7 +71,7 @@ static bool read_frame(mj_analysis *a, mj_reader *in, uint8_t kind)
 {
     mj_type_frame *frame = &a->frame;
     unsigned operands = (kind >= ONE_OPERAND && kind < RESERVED) || kind == ONE_OPERAND_FAR;
-    if (kind >= RESERVED && kind < ONE_OPERAND_FAR) mj_reject_format(a, MALFORMED "reserved frame type");
+    if (kind >= RESERVED && kind < ONE_OPERAND_FAR) reject_table(a, MALFORMED "reserved frame type");
     if (kind >= CHOP && kind < SAME_FAR) chop(a, SAME_FAR - kind);
     if (kind == FULL) frame->local_count = 0;
     if (kind > SAME_FAR)
@@ -107,8 +113,8 @@ static void read_table(mj_analysis *a, mj_bytes table, mj_type_frame previous)
         frame->stack = mj_analysis_store(a, a->frame.stack, frame->depth);
         frame->this_uninitialised |= has_uninitialised_this(frame->stack, frame->depth);
     }
-    if (in.overran) mj_reject_format(a, MALFORMED "access beyond the end of attribute");
-    if (in.at != in.end) mj_reject_format(a, MALFORMED "wrong attribute size");
+    if (in.overran) reject_table(a, MALFORMED "access beyond the end of attribute");
+    if (in.at != in.end) reject_table(a, MALFORMED "wrong attribute size");
 }
 
 /* Either there is a `reason`, or the type at `site` is not `wanted`. */

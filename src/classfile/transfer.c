@@ -141,7 +141,7 @@ static mj_vtype pop_operands(mj_analysis *a, const mj_opcode_info *info)
 static void rearrange(mj_analysis *a, const mj_opcode_info *info)
 {
     mj_type_frame *frame = &a->frame;
-    mj_vtype taken[4];
+    mj_vtype taken[4] = {0};
     if (!drop(a, info->pop_count)) return;
     memcpy(taken, frame->stack + frame->depth, info->pop_count * sizeof *taken);
     uint32_t first = info->push_count && taken[0] != JVM_ITEM_Top ? (uint32_t)(info->pushes[0] - '0') : 0;

@@ -40,7 +40,9 @@ end
 local function read_jar(jar, loads)
   require "moonjar.jar".has_end_record(jar)
   local archive <close> = core.open_zip(jar)
-  for _, name in ipairs(archive and archive:names() or {}) do archive:read(name, 1 << 20) end
+  if archive then
+    for _, name in ipairs(archive:names()) do archive:read(name, 1 << 20) end
+  end
   local options = { flags = { "-Xbootclasspath/a:" .. jar }, heap = "8m", cwd = folder }
   if not loads then return try(require "moonjar.setup".plan, options) end
   local vm <close> = try(moonjar.new, options)
@@ -68,7 +70,8 @@ local script = write("packed/files/a/名.lua", "return")
 os.remove "packed/moonjar-pack.json"
 assert(packs.write("pack.zip", folder .. "/packed", {
   versions = { moonjar = "1", jdk = "17" }, script = "/a/名.lua", cwd = "/a", args = { "b\n" }, exit_code = 0,
-} --[[@as moonjar.Manifest]]))
+  format = packs.VERSION, files = {}, folders = {},
+}))
 
 parsers.fuzz({
   {
