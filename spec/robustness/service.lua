@@ -1,5 +1,5 @@
 -- service.lua MINUTES: runs H2 and Netty under a tight heap, both in a script's VM and under `moonjar run`, and fails if
--- either process grows. It rests as long as it works, so it takes half a core.
+-- either process grows. It rests so that each takes at most a quarter of a core.
 local Sandbox = require "spec.support.sandbox"
 local dir = require "pl.dir"
 local holdings = require "spec.support.holdings"
@@ -35,11 +35,10 @@ local subjects = { { name = "script" }, { name = "run", pid = answers:read "l" }
 local rounds, start = 0, os.time()
 
 local function round()
-  local before = os.clock()
-  vm:call("Service", "round")
   assert(orders:write "\n":flush())
+  vm:call("Service", "round")
   rounds = assert(tonumber(answers:read "l"), "the service has ended")
-  os.execute(("sleep %.3f"):format(2 * (os.clock() - before)))
+  if 4 * os.clock() > os.time() - start then os.execute "sleep 1" end
 end
 
 for sample = 1, SAMPLES do
