@@ -92,7 +92,8 @@ function M.command(name, options)
   process.check { "rm", "-rf", folder .. "/seeds" }
   local command = (name == "class_file" and build_class_file or build_script)(folder, name)
   command:extend { "-max_len=8000", "-timeout=300", "-print_final_stats=1" }:extend(options)
-  return { cwd = folder, env = { UBSAN_OPTIONS = "halt_on_error=1" }, table.unpack(command) }
+  local env = { UBSAN_OPTIONS = "halt_on_error=1", XDG_CACHE_HOME = name == "archives" and folder .. "/cache" or nil }
+  return { cwd = folder, env = env, table.unpack(command) }
 end
 
 return M

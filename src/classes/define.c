@@ -127,7 +127,8 @@ static bool refuse(mj_thread *t, pending *p, mj_bytes bytes, unsigned mode, cons
         mj_classfile_parse(&p->details->arena, &t->vm->symbols, bytes, NULL, mode | MJ_PARSE_HEAD, &ignored);
     p->file = head;
     if (head) head->super_index = 0;
-    return (!head || (choose_name(t, p) && load_supertypes(t, p))) && mj_throw_error(t, error);
+    if (!head || (choose_name(t, p) && load_supertypes(t, p))) mj_throw_error(t, error);
+    return false;
 }
 
 static bool parse(mj_thread *t, pending *p)

@@ -8,7 +8,6 @@ local path = require "pl.path"
 local utils = require "pl.utils"
 
 local try, folder = parsers.try, path.currentdir()
-local classes = moonjar.compile { "public class Small { public static int get() { return 7; } }" }
 
 ---@param name string
 ---@param text string
@@ -17,6 +16,10 @@ local function write(name, text)
   assert(utils.writefile(name, text, true))
   return folder .. "/" .. name
 end
+
+-- The least class file: four constants, the class and its superclass, and nothing in it.
+local class = write("Small.class", string.pack(">I4 I4 I2 Bs2 BI2 Bs2 BI2 I2I2I2 I8",
+  0xCAFEBABE, 61, 5, 1, "Small", 7, 1, 1, "java/lang/Object", 7, 3, 1, 2, 4, 0))
 
 ---@param entries string[][] the name and the file of each
 ---@return string path
@@ -31,13 +34,14 @@ end
 ---@param manifest string
 ---@return string path
 local function jar_with(manifest)
-  return zip { { "META-INF/MANIFEST.MF", write("manifest", manifest) }, { "Small.class", classes .. "/Small.class" } }
+  return zip { { "META-INF/MANIFEST.MF", write("manifest", manifest) }, { "Small.class", class } }
 end
 
 ---The application's jars are Java's to read, and those of the boot class path are the VM's.
 ---@param jar string
 ---@param loads? boolean
 local function read_jar(jar, loads)
+  core.remove_tree(folder .. "/cache") -- of mended copies
   require "moonjar.jar".has_end_record(jar)
   local archive <close> = core.open_zip(jar)
   if archive then
@@ -89,4 +93,4 @@ parsers.fuzz({
       read_pack(zip { { "moonjar-pack.json", write("manifest", text) }, { "files/a/名.lua", script } })
     end,
   },
-}, { "jar.lua", "world.lua", "pack/format.lua" })
+}, { "jar.lua", "mend.lua", "world.lua", "pack/format.lua" })
