@@ -40,7 +40,8 @@ describe("with a byte-order mark, CRLF, no last newline and Chinese names, under
   end)
 
   it("piped commands work", function()
-    local outcome = sandbox:moonjar { "debug", "你好.java", "名", stdin = as_windows_saves "next\ncontinue", env = C_LOCALE }
+    local commands = as_windows_saves "next\ncontinue"
+    local outcome = sandbox:moonjar { "debug", "你好.java", "名", stdin = commands, env = C_LOCALE }
     assert.matches("好名", outcome.stdout)
   end)
 

@@ -124,7 +124,8 @@ function World:show(entry, is_source)
   entry = path.abspath(entry, self.folder)
   local real = assert(core.realpath(entry) or caller.raise("%s does not exist", entry))
   if path.isdir(real) then return self.options.real_paths and entry or self:mount(real) end
-  local is_jar, copy = not (is_source or entry:find "%.java$"), nil
+  local is_jar = not (is_source or entry:find "%.java$")
+  local copy
   if is_jar then
     local manifest, problem = jar.manifest(entry)
     copy = mend.jar(entry, manifest or caller.raise("%s", problem))

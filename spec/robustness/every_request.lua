@@ -9,7 +9,7 @@ local classes = moonjar.compile("Chores.java")
 local before = holdings.measure()
 local WORDS_IN_A_FRAME = 14 -- of Chores.below
 
----Requests for heap are many and the others few. Calls are far more, and the depths cover what can really happen to them.
+---Requests for heap are many, and the others few. Calls are far more, and the depths cover the ones that can overflow.
 local function step_in(area, lasting)
   if area == "stack" then return 100 * stride end
   return area == "heap" and (lasting and 10 or 1) * stride or 1 + stride // 100

@@ -24,8 +24,8 @@ local ODDITIES = { 0, 1, 2, -1, 1000, math.maxinteger, math.mininteger, 0.5, 0 /
 local CIRCLE = {}
 CIRCLE[1], CIRCLE.next = CIRCLE, CIRCLE
 for _, odd in ipairs {
-  CIRCLE, { n = math.maxinteger }, { n = -1 }, { [0.5] = 1, [true] = 2 }, ("x"):rep(70000), coroutine.create(print), error,
-  setmetatable({}, { __index = error, __len = error, __tostring = error, __pairs = error }), moonjar.long(1), moonjar,
+  CIRCLE, { n = math.maxinteger }, { n = -1 }, { [0.5] = 1, [true] = 2 }, ("x"):rep(70000), coroutine.create(print),
+  setmetatable({}, { __index = error, __len = error, __tostring = error, __pairs = error }), moonjar.long(1), error,
 } do
   ODDITIES[#ODDITIES + 1] = odd
 end

@@ -1,5 +1,5 @@
--- service.lua MINUTES: runs H2 and Netty under a tight heap, both in a script's VM and under `moonjar run`, and fails if
--- either process grows. It rests so that each takes at most a quarter of a core.
+-- service.lua MINUTES: runs H2 and Netty under a tight heap, both in a script's VM and under `moonjar run`, and fails
+-- if either process grows. It rests so that each takes at most a quarter of a core.
 local Sandbox = require "spec.support.sandbox"
 local dir = require "pl.dir"
 local holdings = require "spec.support.holdings"
