@@ -83,6 +83,12 @@ describe("the host:", function()
     assert.matches("^0\n600 20%d%d\n$", shell(line .. '; stat -c "%a %s" real; rm out.csv').stdout)
   end)
 
+  it("a full disk under standard output is an error", function()
+    local outcome = shell '"$M" --help >/dev/full'
+    assert.equal(1, outcome.code)
+    assert.matches("cannot write all of standard output", outcome.stderr)
+  end)
+
   it("a closed pipe ends the run", function()
     assert.matches("Broken pipe", shell 'COUNT=500000 "$M" count.lua | head -1'.stderr)
   end)

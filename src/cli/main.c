@@ -2,6 +2,7 @@
 #include <lualib.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "cli/terminal.h"
 #include "lua/binding.h"
@@ -32,6 +33,14 @@ static int run_command(lua_State *L)
     return 1;
 }
 
+/* A pipe's reader may stop when it likes, but a file that is cut short must not pass for whole. */
+static bool has_lost_output(void)
+{
+    struct stat status;
+    if (fflush(stdout) == 0 && !ferror(stdout)) return false;
+    return fstat(fileno(stdout), &status) == 0 && (S_ISREG(status.st_mode) || S_ISCHR(status.st_mode));
+}
+
 int main(int argc, char **argv)
 {
     lua_State *L = luaL_newstate();
@@ -46,5 +55,7 @@ int main(int argc, char **argv)
     if (!ran) fprintf(stderr, "moonjar: %s\n", lua_tostring(L, -1));
     int exit_code = ran ? (int)lua_tointeger(L, -1) : EXIT_FAILURE;
     lua_close(L);
-    return exit_code;
+    if (!has_lost_output()) return exit_code;
+    fputs("moonjar: cannot write all of standard output; is the disk full?\n", stderr);
+    return EXIT_FAILURE;
 }
