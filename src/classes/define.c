@@ -136,10 +136,11 @@ static bool parse(mj_thread *t, pending *p)
     const mj_definition *definition = p->definition;
     mj_arena *arena = &p->details->arena;
     mj_bytes bytes = definition->bytes;
-    if (bytes.size > MJ_LARGEST_CLASS_FILE)
-        return mj_throw(t, "java/lang/ClassFormatError",
-                        "%s is larger than %d MB, the limit for a class file",
-                        definition->name ? definition->name : "<Unknown>", MJ_LARGEST_CLASS_FILE >> 20);
+    if (bytes.size > MJ_LARGEST_CLASS_FILE) {
+        mj_throw(t, "java/lang/ClassFormatError", "%s is larger than %d MB, the limit for a class file",
+                 definition->name ? definition->name : "<Unknown>", MJ_LARGEST_CLASS_FILE >> 20);
+        return false;
+    }
     if (!p->is_from_image) bytes.data = mj_arena_copy(arena, bytes.data, bytes.size);
     mj_error error;
     unsigned mode = p->is_from_image ? MJ_PARSE_TRUSTED : 0;
