@@ -41,6 +41,11 @@ lazy_setup(function()
       utils.readfile(moonjar.compile(source:format(release)) .. "/Version.class", true))
   end
   sandbox:jar("versions.jar", sandbox:path "versions", "Main-Class: Version\nMulti-Release: true")
+    sandbox:write("loose/app/Show.class", utils.readfile(classes .. "/app/Show.class", true))
+    local family = moonjar.compile [[
+    public class Orphan { public static void main(String[] a) {} public void take(Gone gone) {} }
+    class Gone {}]]
+  sandbox:write("orphan/Orphan.class", utils.readfile(family .. "/Orphan.class", true))
   sandbox:jar("modules/app.jar", moonjar.compile { SHOW, "module app {}" })
 end)
 
@@ -84,7 +89,16 @@ describe("moonjar run launches as java does:", function()
     "-Djdk.util.jar.version=9 -jar versions.jar",
     "-jar 目录/front.jar 参数",
     "-cp app.jar Missing",
-    "-jar lib/one.jar",
+        "-jar lib/one.jar",
+    "-Xbootclasspath/a:missing:bad.jar -Xbootclasspath/a:app.jar app.Show",
+    "-Xbootclasspath/a:versions:loose app.Show",
+    "-p modules --patch-module app=loose -m app/app.Show",
+    "--upgrade-module-path modules -m app/app.Show",
+    "-Xverify:all -jar app.jar",
+    "-cp orphan Orphan",
+    "--add-modules no.such -jar app.jar",
+    
+
   } do
     agrees_with_java(line)
   end
@@ -152,6 +166,61 @@ describe("moonjar run", function()
       utils.readfile(sandbox:path "gc.log"))
     assert.equal("earlier", utils.readfile(sandbox:path "gc.log.0"))
     contains("cannot write the log", run "-Xloggc:no/gc.log -jar app.jar".stderr)
+  end)
+
+      it("says what boot died of, and why", function()
+    local outcome = run "-Djava.system.class.loader=Missing -jar app.jar"
+    assert.equal(1, outcome.code)
+    contains("of VM\njava.lang.Error: Missing\nCaused by: java.lang.ClassNotFoundException: Missing\n", outcome.stdout)
+  end)
+
+  it("lists its own options for -X", function()
+    contains("-XX:MaxDirectMemorySize=", run "-X".stderr)
+  end)
+
+  it("logs the survivors' ages in HotSpot's words", function()
+        local classes = moonjar.compile [[
+      class Ages {
+        static Object kept = new byte[1000], sink;
+        public static void main(String[] a) { for (int i = 0; i < 3000; i++) sink = new byte[10000]; }
+      }]]
+    local line = ("-Xms20m -Xmx20m -Xmn10m -XX:+UseSerialGC -Xlog:gc+age=trace:stdout:none -cp %s Ages"):format(classes)
+    local function shape(outcome) return (outcome.stdout:gsub(" *%d+ bytes, *%d+ total", " N")) end
+    assert.equal(shape(sandbox:java(words(line))), shape(run(line)))
+  end)
+
+  it("prints a thread dump at SIGQUIT, with its deadlocks, and goes on", function()
+    local classes = moonjar.compile [[
+      import java.util.concurrent.locks.*;
+      public class Stuck {
+        static final Object monitor = new Object();
+        static final Lock lock = new ReentrantLock();
+        static void start(String name, Runnable work) {
+          Thread thread = new Thread(work, name);
+          thread.setDaemon(true);
+          thread.start();
+          while (thread.getState() != Thread.State.WAITING) Thread.yield();
+        }
+        public static void main(String[] args) throws Exception {
+          var go = new java.util.concurrent.Semaphore(0);
+                    start("one", () -> { lock.lock(); go.acquireUninterruptibly(); synchronized (monitor) {} });
+          start("two", () -> { synchronized (monitor) { lock.lock(); } });
+          go.release();
+                    var threads = java.lang.management.ManagementFactory.getThreadMXBean();
+          while (threads.findDeadlockedThreads() == null) Thread.yield();
+          new ProcessBuilder("sh", "-c", "kill -QUIT $PPID").start().waitFor();
+          Thread.sleep(200);
+          System.out.print("went on");
+        }
+      }]]
+    local printed = run(("-cp %s Stuck"):format(classes)).stdout:gsub("<0x%x+>", "<>")
+    for _, part in ipairs {
+      "BLOCKED (on object monitor)\n\tat Stuck.lambda$main$0(Stuck.java:13)\n\t- waiting to lock <>",
+      "\t- parking to wait for  <> (a java.util.concurrent.locks.ReentrantLock$NonfairSync)",
+      "(Stuck.java:14)\n\t- locked <> (a java.lang.Object)", 'which is held by "two"', "Found 1 deadlock.", "went on",
+    } do
+      contains(part, printed)
+    end
   end)
 
   it("caps a heap that is larger than it can have, and says so", function()

@@ -64,6 +64,20 @@ describe("a pack", function()
     } }
   end
 
+    it("holds what its script compiled, and ends where that calls os.exit", function()
+    home:write("a.lua", [[
+      local moonjar = require "moonjar"
+      local classes = moonjar.compile 'class Tiny { public static void main(String[] a) { System.out.print(7); } }'
+      local vm = moonjar.new { classpath = classes }
+      io.write(vm:run "Tiny".stdout)
+      os.exit(0)
+      error "went on"]])
+    pack "any"
+    local replayed = replay()
+    assert.equal(0, replayed.code, replayed.stderr)
+    text.contains("7", replayed.stdout)
+  end)
+
   ---Writes a zip of some files, with a manifest that lists them.
   local function forge(files, changes)
     local manifest = require "pl.tablex".union({

@@ -245,7 +245,32 @@ describe("moonjar debug", function()
     })
   end)
 
+    it("watches a field by its bare name, and no local", function()
+    converse(debug(), {
+      { "watch count", "writes to app.Shop.count" },
+      { "c", "Shop.count goes from 0 to 1" },
+      { "delete" },
+      { "until Row:7" },
+      { "watch grade", "writes to" },
+      { "watch id", "id is a local, not a field" },
+      { "thread mian", "did you mean main?" },
+      { "down", "this is the innermost frame" },
+      { "classes Shop*Row", "app.Shop$Row\n1 of" },
+      { "limit threads 40", "at most 40" },
+    })
+  end)
+
+  it("runs a jar", function()
+    sandbox:jar("shop.jar", classes, "Main-Class: app.Shop")
+    converse({ "debug", "-jar", "shop.jar", "read" }, {
+      { "input < missing.txt", "cannot read" },
+      { "input < src/app/Shop.java", "when it reads" },
+      { "c", "got package app;", "exited with code 0" },
+    })
+  end)
+
   it("feeds the program's input", function()
+
     converse(debug "read", { { "c", "waits for input" }, { "input a = 1", "got a = 1", "exited with code 0" } })
   end)
 
@@ -357,6 +382,11 @@ describe("moonjar debug", function()
       terminal:enter("conti\t\n", "Shop.java:12")
       terminal:enter("next\n", "cache.put")
       terminal:enter("print ro\t.gra\t\n", "row.grade = 'A'")
+            terminal:enter("print frame.meth\t\n", '"put"')
+      terminal:enter("class app.Sh\t\n", "app.Shop extends")
+      terminal:enter("watch Shop.cou\t\n", "writes to app.Shop.count")
+      terminal:enter("catch unl\t\n", "unloading")
+      terminal:enter("directory sr\ta\t\n", "Source path: src/app/")
       terminal:enter("vm:disass\t('Shop', 'put')[1].opcode\n", '"new"')
     end)
 

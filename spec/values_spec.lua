@@ -59,6 +59,21 @@ local JAVA = [[
          new Hashtable<>(map), new IdentityHashMap<>(map), new WeakHashMap<>(map), new ConcurrentSkipListMap<>(map),
          Collections.synchronizedMap(map)}};
     }
+        static Object[] rarer() {
+      Map<String, Integer> colliding = new ConcurrentHashMap<>(64);
+      for (int i = 0; i < 16; i++)
+        colliding.put(Integer.toString(i + 16, 2).substring(1).replace("0", "Aa").replace("1", "BB"), i);
+      Map<TimeUnit, String> units = new EnumMap<>(Map.of(TimeUnit.DAYS, "d"));
+      units.put(TimeUnit.HOURS, null);
+      return new Object[] {colliding, units, Set.of(1, 2, 3), new StringBuilder("é"), new StringBuffer("中\uD83D\uDE00"),
+        Collections.singletonMap(null, 1), new AbstractList<>() {
+          public Object get(int i) { return i; }
+          public int size() { return 1; }
+        }};
+    }
+    static int choose(int n) {
+      switch (n) { case 1: return 5; case 1000: return new int[2][3].length; default: return 0; }
+    }
     public static void main(String[] args) {
       synchronized (lock) {
         System.out.print(count);
@@ -83,6 +98,14 @@ before_each(reopen)
 after_each(function() vm:close() end)
 
 describe("a handle", function()
+  it("gives its fields or elements to pairs", function()
+    local box, seen = vm:call("Box", "new"), {}
+    for name, value in pairs(box) do seen[name] = value end
+    for index, value in pairs(box.numbers) do seen[index] = value end
+    assert.same({ name = "box", small = 0, numbers = box.numbers, [0] = 1, 2, 3 }, seen)
+  end)
+
+
   it("reads and sets fields and elements", function()
     local box = vm:call("Box", "new")
     assert.same({ "box", 3, 2 }, { box.name, #box.numbers, box.numbers[1] })
@@ -266,6 +289,18 @@ describe("vm:value", function()
     assert.same({ "one" }, vm:value(vm:call("java.util.List", "of", "one")))
   end)
 
+    it("reads rarer containers, and says which it cannot", function()
+    local rarer = vm:call("Box", "rarer")
+    local colliding = vm:value(rarer[0])
+    assert.same({ 16, 15 }, { tablex.size(colliding), colliding.BBBBBBBB })
+    assert.matches('HOURS = null, .*DAYS = "d"', (vm:format(rarer[1])))
+    assert.same({ 1, 2, 3 }, require "pl.List"(vm:value(rarer[2])):sort())
+    assert.matches('"é"', (vm:format(rarer[3])))
+    assert.matches('"中😀"', (vm:format(rarer[4])))
+    assert.error_matches(function() vm:value(rarer[5]) end, "has a null key")
+    assert.error_matches(function() vm:value(rarer[6]) end, "only Java can tell")
+  end)
+
   it("keeps cycles, nulls and other objects", function()
     local box, list = vm:call("Box", "new"), vm:call("java.util.ArrayList", "new")
     for _, element in ipairs { list, box } do vm:call(list, "add", element) end
@@ -276,6 +311,17 @@ describe("vm:value", function()
 end)
 
 describe("a class", function()
+  it("is disassembled with the targets of its switches", function()
+        local operands = {}
+    assert.equal(2, vm:call("Box", "choose", 1000))
+
+    for _, each in ipairs(vm:disassemble("Box", "choose")) do operands[each.opcode] = each.operands end
+    assert.equal("1: 28, 1000: 30, default: 38", operands.lookupswitch)
+    assert.matches("^#%d+, 2$", operands.multianewarray)
+    assert.error_matches(function() vm:disassemble("Box", "chose") end, "did you mean choose")
+  end)
+
+
   it("has statics to read and set, with no program", function()
     local statics = vm:statics "Box"
     statics.count, statics.kept = statics.count + 1, 7

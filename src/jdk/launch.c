@@ -43,6 +43,7 @@ static _Noreturn void abandon_boot(mj_thread *t)
         mj_handle throwable = mj_handle_new(t, mj_exception_take(t));
         mj_print(t, 1, "Error occurred during initialization of VM\n");
         for (mj_ref printed = 0; *throwable && *throwable != printed;) {
+            if (printed) mj_print(t, 1, "Caused by: ");
             print_throwable(t, mj_handle_get(throwable));
             printed = *throwable;
             *throwable = mj_encode(MJ_GET(mj_handle_get(throwable), Throwable_cause));

@@ -43,6 +43,25 @@ static bool translate(sized_address *target)
     return true;
 }
 
+/* The way back, for an address that a call which gave `result` has put in `room` bytes. Returns `result`. */
+static int show_address(int result, struct sockaddr *address, socklen_t room, socklen_t *size)
+{
+    mj_vm *vm = mj_fixed_vm();
+    struct sockaddr_un *local = (struct sockaddr_un *)address;
+    const size_t start = offsetof(struct sockaddr_un, sun_path);
+    if (!vm || result < 0 || room < sizeof *local || local->sun_family != AF_UNIX || *size <= start ||
+        local->sun_path[0] != '/')
+        return result;
+    char path[PATH_MAX] = "";
+    memcpy(path, local->sun_path, MJ_MIN(*size - start, sizeof local->sun_path));
+    mj_world_show_path(vm, ".", path);
+    size_t length = strlen(path) + 1;
+    if (length > sizeof local->sun_path) return result;
+    memcpy(local->sun_path, path, length);
+    *size = (socklen_t)(start + length);
+    return result;
+}
+
 static bool is_own_v4(uint32_t address)
 {
     return address == INADDR_ANY || ntohl(address) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
@@ -148,6 +167,7 @@ static int hook_accept(int number, struct sockaddr *address, socklen_t *size)
 {
     mj_thread *t = mj_hooked_thread();
     if (!t) return accept(number, address, size);
+    socklen_t room = address ? *size : 0;
     int accepted = mj_descriptor_await(t, number, POLLIN) ? accept4(number, address, size, SOCK_CLOEXEC) : -1;
     if (mj_descriptor_adopt(t->vm, accepted, MJ_DESCRIPTOR_SOCKET) < 0) return -1;
     mj_descriptor *listener = mj_descriptor_of(t->vm, number);
@@ -155,7 +175,19 @@ static int hook_accept(int number, struct sockaddr *address, socklen_t *size)
         listener->own_connections--;
     else
         note_outside(t->vm, accepted);
-    return accepted;
+    return show_address(accepted, address, room, size);
+}
+
+static int hook_getsockname(int number, struct sockaddr *address, socklen_t *size)
+{
+    socklen_t room = *size;
+    return show_address(getsockname(number, address, size), address, room, size);
+}
+
+static int hook_getpeername(int number, struct sockaddr *address, socklen_t *size)
+{
+    socklen_t room = *size;
+    return show_address(getpeername(number, address, size), address, room, size);
 }
 
 /* ---- Receiving and sending ---- */
@@ -280,6 +312,8 @@ const mj_libc_hook mj_socket_hooks[] = {
     {"bind", hook_bind, MJ_FOR_ALL},
     {"connect", hook_connect, MJ_FOR_ALL},
     {"accept", hook_accept, MJ_FOR_CORE},
+    {"getsockname", hook_getsockname, MJ_FOR_CORE},
+    {"getpeername", hook_getpeername, MJ_FOR_CORE},
     {"recv", hook_recv, MJ_FOR_CORE},
     {"recvfrom", hook_recvfrom, MJ_FOR_CORE},
     {"recvmsg", hook_recvmsg, MJ_FOR_CORE},
