@@ -1,5 +1,4 @@
 local assert = require "moonjar.assert"
-
 local List = require "pl.List"
 local moonjar = require "moonjar"
 local paths = require "spec.support.paths"

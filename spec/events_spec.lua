@@ -123,7 +123,7 @@ describe("an event", function()
     }, seen)
   end)
 
-    it("tells of the writes of method handles, native code and bulk copies, and changes nothing", function()
+  it("tells of the writes of method handles, native code and bulk copies, and changes nothing", function()
     local java = [[
       import java.io.*;
       import java.lang.invoke.*;

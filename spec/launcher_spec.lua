@@ -41,8 +41,8 @@ lazy_setup(function()
       utils.readfile(moonjar.compile(source:format(release)) .. "/Version.class", true))
   end
   sandbox:jar("versions.jar", sandbox:path "versions", "Main-Class: Version\nMulti-Release: true")
-    sandbox:write("loose/app/Show.class", utils.readfile(classes .. "/app/Show.class", true))
-    local family = moonjar.compile [[
+  sandbox:write("loose/app/Show.class", utils.readfile(classes .. "/app/Show.class", true))
+  local family = moonjar.compile [[
     public class Orphan { public static void main(String[] a) {} public void take(Gone gone) {} }
     class Gone {}]]
   sandbox:write("orphan/Orphan.class", utils.readfile(family .. "/Orphan.class", true))
@@ -89,7 +89,7 @@ describe("moonjar run launches as java does:", function()
     "-Djdk.util.jar.version=9 -jar versions.jar",
     "-jar 目录/front.jar 参数",
     "-cp app.jar Missing",
-        "-jar lib/one.jar",
+    "-jar lib/one.jar",
     "-Xbootclasspath/a:missing:bad.jar -Xbootclasspath/a:app.jar app.Show",
     "-Xbootclasspath/a:versions:loose app.Show",
     "-p modules --patch-module app=loose -m app/app.Show",
@@ -97,8 +97,6 @@ describe("moonjar run launches as java does:", function()
     "-Xverify:all -jar app.jar",
     "-cp orphan Orphan",
     "--add-modules no.such -jar app.jar",
-    
-
   } do
     agrees_with_java(line)
   end
@@ -168,7 +166,7 @@ describe("moonjar run", function()
     contains("cannot write the log", run "-Xloggc:no/gc.log -jar app.jar".stderr)
   end)
 
-      it("says what boot died of, and why", function()
+  it("says what boot died of, and why", function()
     local outcome = run "-Djava.system.class.loader=Missing -jar app.jar"
     assert.equal(1, outcome.code)
     contains("of VM\njava.lang.Error: Missing\nCaused by: java.lang.ClassNotFoundException: Missing\n", outcome.stdout)
@@ -179,7 +177,7 @@ describe("moonjar run", function()
   end)
 
   it("logs the survivors' ages in HotSpot's words", function()
-        local classes = moonjar.compile [[
+    local classes = moonjar.compile [[
       class Ages {
         static Object kept = new byte[1000], sink;
         public static void main(String[] a) { for (int i = 0; i < 3000; i++) sink = new byte[10000]; }
@@ -203,10 +201,10 @@ describe("moonjar run", function()
         }
         public static void main(String[] args) throws Exception {
           var go = new java.util.concurrent.Semaphore(0);
-                    start("one", () -> { lock.lock(); go.acquireUninterruptibly(); synchronized (monitor) {} });
+          start("one", () -> { lock.lock(); go.acquireUninterruptibly(); synchronized (monitor) {} });
           start("two", () -> { synchronized (monitor) { lock.lock(); } });
           go.release();
-                    var threads = java.lang.management.ManagementFactory.getThreadMXBean();
+          var threads = java.lang.management.ManagementFactory.getThreadMXBean();
           while (threads.findDeadlockedThreads() == null) Thread.yield();
           new ProcessBuilder("sh", "-c", "kill -QUIT $PPID").start().waitFor();
           Thread.sleep(200);

@@ -158,7 +158,7 @@ describe("vm:limit", function()
     end)
   end
 
-    it("raised at the first shortage withdraws it, unless the request fails again", function()
+  it("raised at the first shortage withdraws it, unless the request fails again", function()
     local function shortage_after(limits, ...)
       local vm <close> = open()
       vm:limit { heap = "4m", metaspace = "64m" }

@@ -64,7 +64,7 @@ describe("a pack", function()
     } }
   end
 
-    it("holds what its script compiled, and ends where that calls os.exit", function()
+  it("holds what its script compiled, and ends where that calls os.exit", function()
     home:write("a.lua", [[
       local moonjar = require "moonjar"
       local classes = moonjar.compile 'class Tiny { public static void main(String[] a) { System.out.print(7); } }'

@@ -245,7 +245,7 @@ describe("moonjar debug", function()
     })
   end)
 
-    it("watches a field by its bare name, and no local", function()
+  it("watches a field by its bare name, and no local", function()
     converse(debug(), {
       { "watch count", "writes to app.Shop.count" },
       { "c", "Shop.count goes from 0 to 1" },
@@ -270,7 +270,6 @@ describe("moonjar debug", function()
   end)
 
   it("feeds the program's input", function()
-
     converse(debug "read", { { "c", "waits for input" }, { "input a = 1", "got a = 1", "exited with code 0" } })
   end)
 
@@ -382,7 +381,7 @@ describe("moonjar debug", function()
       terminal:enter("conti\t\n", "Shop.java:12")
       terminal:enter("next\n", "cache.put")
       terminal:enter("print ro\t.gra\t\n", "row.grade = 'A'")
-            terminal:enter("print frame.meth\t\n", '"put"')
+      terminal:enter("print frame.meth\t\n", '"put"')
       terminal:enter("class app.Sh\t\n", "app.Shop extends")
       terminal:enter("watch Shop.cou\t\n", "writes to app.Shop.count")
       terminal:enter("catch unl\t\n", "unloading")

@@ -139,6 +139,19 @@ describe("a report #report", function()
     assert.is_true(path.getsize(sandbox:path "r.html") < 500 * 1024)
   end)
 
+  it("cuts a long table short, thins a long plot, and says so", function()
+    report [[
+      local rows = {}
+      for i = 1, 6000 do rows[i] = { n = i, square = i * i } end
+      moonjar.table(rows)
+      moonjar.plot { rows = rows, x = "n", y = "square" }]]
+    local listed, plot = table.unpack(data().sections)
+    assert.same({ 5000, "The first 5000 of 6000 rows." }, { #listed.rows, listed.note })
+    local values = plot.series[1].values
+    assert.same({ 5000, 5000, 1, 6000 * 6000 }, { #plot.labels, #values, values[1], values[5000] })
+    contains("(5000 of 6000 rows)", plot.title)
+  end)
+
   it("is refused before the run if its name is missing or cannot be written", function()
     sandbox:write("a.lua", "print 'ran'")
     for name, message in pairs { ["a.lua"] = "a name that ends in .html", ["a.lua/r.html"] = "cannot write a.lua/r" } do

@@ -315,6 +315,16 @@ describe("a server", function()
     assert.equal(main.frame.caller.locals.lock, worker.waits_for)
   end)
 
+  it("steps a thread that is named", function()
+    local vm <close> = open()
+    vm:start "Server"
+    vm:continue { output = "Star" }
+    assert.error_matches(function() vm:step { thread = "walker" } end, 'no thread "walker": there are .*worker')
+    vm:continue { idle = true }
+    local stop = vm:next { thread = "main", jdk = false }
+    assert.same({ "step", "main", "Server" }, { stop.reason, stop.thread, stop.frame.class })
+  end)
+
   it("is not given an unknown condition", function()
     local vm <close> = open()
     assert.error_matches(function() vm:continue { idel = true } end, "did you mean idle")
@@ -332,6 +342,16 @@ describe("result.error", function()
     assert.equal('Cannot store to int array because "numbers" is null', died.cause.message)
     assert.equal("deep", died.cause.stack[1].method)
     assert.is_nil(died.cause.cause)
+  end)
+
+  it("has as its cause what a method that was called by reflection threw", function()
+    local vm <close> = moonjar.new { java = [[
+      public class Mirror {
+        public static void main(String[] a) throws Exception {
+          Integer.class.getMethod("parseInt", String.class).invoke(null, "x");
+        }
+      }]] }
+    assert.equal("java.lang.NumberFormatException", vm:run "Mirror".error.cause.class)
   end)
 
   it("is nil after a clean run", function()

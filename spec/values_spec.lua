@@ -59,7 +59,7 @@ local JAVA = [[
          new Hashtable<>(map), new IdentityHashMap<>(map), new WeakHashMap<>(map), new ConcurrentSkipListMap<>(map),
          Collections.synchronizedMap(map)}};
     }
-        static Object[] rarer() {
+    static Object[] rarer() {
       Map<String, Integer> colliding = new ConcurrentHashMap<>(64);
       for (int i = 0; i < 16; i++)
         colliding.put(Integer.toString(i + 16, 2).substring(1).replace("0", "Aa").replace("1", "BB"), i);
@@ -104,7 +104,6 @@ describe("a handle", function()
     for index, value in pairs(box.numbers) do seen[index] = value end
     assert.same({ name = "box", small = 0, numbers = box.numbers, [0] = 1, 2, 3 }, seen)
   end)
-
 
   it("reads and sets fields and elements", function()
     local box = vm:call("Box", "new")
@@ -175,6 +174,20 @@ describe("a handle", function()
 end)
 
 describe("vm:call", function()
+  it("lets go of a function once Java has, and not before", function()
+    local alive, calls = setmetatable({}, { __mode = "k" }), 0
+    local thread = vm:call("java.lang.Thread", "new", function() calls = calls + 1 end)
+    for i = 1, 200 do
+      local function passing() return i end
+      alive[passing] = true
+      assert.equal("fine", vm:call("Box", "attempt", passing))
+      if i % 20 == 0 then vm:gc() end
+    end
+    collectgarbage()
+    vm:call(thread, "run")
+    assert.same({ true, 1 }, { tablex.size(alive) < 100, calls })
+  end)
+
   it("chooses an overload as Java does", function()
     for expected, arguments in pairs {
       int = { 1 }, long = { 1 << 40 }, double = { 1.5 }, String = { "s" }, ["varargs 2"] = { 1, 2, 3 },
@@ -289,7 +302,7 @@ describe("vm:value", function()
     assert.same({ "one" }, vm:value(vm:call("java.util.List", "of", "one")))
   end)
 
-    it("reads rarer containers, and says which it cannot", function()
+  it("reads rarer containers, and says which it cannot", function()
     local rarer = vm:call("Box", "rarer")
     local colliding = vm:value(rarer[0])
     assert.same({ 16, 15 }, { tablex.size(colliding), colliding.BBBBBBBB })
@@ -312,15 +325,13 @@ end)
 
 describe("a class", function()
   it("is disassembled with the targets of its switches", function()
-        local operands = {}
+    local operands = {}
     assert.equal(2, vm:call("Box", "choose", 1000))
-
     for _, each in ipairs(vm:disassemble("Box", "choose")) do operands[each.opcode] = each.operands end
     assert.equal("1: 28, 1000: 30, default: 38", operands.lookupswitch)
     assert.matches("^#%d+, 2$", operands.multianewarray)
     assert.error_matches(function() vm:disassemble("Box", "chose") end, "did you mean choose")
   end)
-
 
   it("has statics to read and set, with no program", function()
     local statics = vm:statics "Box"

@@ -111,7 +111,6 @@ typedef struct mj_event {
     const char *from, *to; /* the spaces that it left and reached */
     mj_area area;
     bool can_retry; /* raising a limit at this shortage makes the VM try the request again */
-
     const char *message;
     const mj_collection *collection;
     int stream; /* 1 or 2 */

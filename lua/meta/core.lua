@@ -40,7 +40,6 @@
 ---@field data? string
 ---@field area? moonjar.Area
 ---@field can_retry? boolean
-
 ---@field message? string
 ---@field size? integer
 ---@field address? integer

@@ -92,7 +92,6 @@ function Workspace:compile()
       "--add-exports", "java.base/jdk.internal.access=ALL-UNNAMED",
       "--add-exports", "java.base/jdk.internal.misc=ALL-UNNAMED",
       "--add-exports", "java.base/jdk.internal.reflect=ALL-UNNAMED",
-
     }:extend(sources))
   end
   for fixture, inputs in pairs(changed) do

@@ -38,7 +38,6 @@ void mj_lua_open_checkpoint(lua_State *L);
 void mj_lua_open_archive(lua_State *L);
 void mj_lua_open_handle(lua_State *L);
 void mj_lua_open_field(lua_State *L);
-
 void mj_lua_open_class(lua_State *L);
 void mj_lua_open_frame(lua_State *L);
 void mj_lua_open_hook(lua_State *L);

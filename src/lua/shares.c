@@ -3,7 +3,6 @@
 
 #define NAME(constant, name) name,
 const char *const mj_lua_origin_names[] = {MJ_ORIGINS(NAME)};
-
 #undef NAME
 
 #define METER "moonjar.meter"

@@ -45,7 +45,6 @@ static bool load(mj_thread *t, const mj_kept_task *task, mj_value *result)
 {
     mj_text name = {.pool = &t->vm->pool};
     mj_text_add_modified(&name, task->text.data, task->text.length);
-
     mj_loader *loader = mj_loader_of(t->vm, mj_handle_get(task->values.items[0].object));
     const mj_class *cls = mj_class_load(t, loader, mj_text_undot(&name), name.length);
     mj_text_free(&name);

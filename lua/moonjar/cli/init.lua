@@ -68,7 +68,7 @@ local function help()
   local lines = { "moonjar is a JVM, scripted from Lua, for understanding and testing memory behaviour.", "" }
   local function add(usage, summary) lines[#lines + 1] = ("  moonjar %-30s%s"):format(usage, summary) end
   add("FILE.lua [ARG...]", "Run an experiment")
-    for _, command in ipairs(COMMANDS) do add(command.name .. " " .. command.usage, command.summary) end
+  for _, command in ipairs(COMMANDS) do add(command.name .. " " .. command.usage, command.summary) end
   add("--report F.html ...", "Also write what happened as a page")
   add("--jobs N ...", "Run N trials at once; by default one for each processor")
   add("--shard K/N ...", "Do the K-th of N parts of the specs, or of each sweep and search")
@@ -126,7 +126,7 @@ function M.main(argv)
   local report = M.take_option(words, "--report", word == "spec" and #words or is_script(word) and 1 or 2)
   if report then return require "moonjar.report".around(report, words, M.main) end
   for _, command in ipairs(COMMANDS) do
-        if command.name == word then return require(command.module).main(args, command) end
+    if command.name == word then return require(command.module).main(args, command) end
   end
   if is_script(word) then return require "moonjar.cli.script".run_file(word, args) end
   return refuse(word)

@@ -6,7 +6,6 @@ local jobs = require "moonjar.explore.jobs"
 local progress = require "moonjar.progress"
 local words = require "moonjar.words"
 
-
 local M = {}
 
 -- A trial hangs if it takes this many times as long as the one with no failure, and at least these ticks or seconds.

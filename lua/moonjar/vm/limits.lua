@@ -5,7 +5,6 @@ local Errand = require "moonjar.vm.errand"
 local fields = require "moonjar.fields"
 local shortage = require "moonjar.vm.shortage"
 
-
 local COLLECTIONS = { full = true, minor = true, soft = true }
 
 -- The machine first, since the others draw on it.

@@ -43,10 +43,9 @@ local part = {}
 ---there will be another.
 ---@param vm moonjar.Vm in which a limit has just been raised
 function part.withdraw(vm)
-    local event = vm.shortage and raised_at[vm.shortage]
+  local event = vm.shortage and raised_at[vm.shortage]
   if event and event == vm.event and event.can_retry then vm.shortage, vm.verdict = nil, nil end
 end
-
 
 function part.attach(vm)
   local function record(event)
@@ -56,7 +55,6 @@ function part.attach(vm)
       stack = vm:open_machine():stack(event.thread_id), memory = vm:memory(),
     }
     raised_at[vm.shortage] = event
-
   end
   vm:listen("oom", record)
   vm:listen("uncaught", function(event)

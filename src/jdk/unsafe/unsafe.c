@@ -127,7 +127,6 @@ MJ_BUILTIN(define_class)
 
     mj_text name = {.pool = &t->vm->pool}, bytes = {.pool = &t->vm->pool};
     if (args[1].ref) mj_text_add_string(&name, mj_object_at(t->vm, args[1].ref));
-
     mj_text_add_bytes(&bytes, MJ_ELEMENTS(char, array) + offset, length);
     const mj_class *cls =
         mj_class_define(t, &(mj_definition){

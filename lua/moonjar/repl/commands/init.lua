@@ -20,7 +20,7 @@ local M = {}
 ---@field title string
 ---@field [integer] moonjar.ReplCommand
 
-local GROUPS = { "running", "stopping", "stack", "code",  "seeing", "memory", "time", "session" }
+local GROUPS = { "running", "stopping", "stack", "code", "seeing", "memory", "time", "session" }
 
 ---@type moonjar.ReplGroup
 local added = { title = "Your own" }
