@@ -136,13 +136,14 @@ describe("vm:branch", function()
   end)
 
   for _, signal in ipairs { "INT", "KILL", "SEGV" } do
-    it("leaves no process behind after SIG" .. signal, function()
+    it("leaves no process and no private copy behind after SIG" .. signal, function()
       local sandbox <close> = Sandbox.new { ["a.lua"] = [[
         local vm = require "moonjar".new {}
         local function pid() return io.open "/proc/self/stat":read "n" end
         local top = pid()
         vm:branch(function()
           print(pid())
+          vm:call(vm:call("java.io.File", "new", "made"), "mkdir")
           vm:branch(function()
             print(pid())
             io.stdout:flush()
@@ -151,9 +152,10 @@ describe("vm:branch", function()
           end)
         end)]] }
       -- The pipe closes only when every process that has it is gone.
-      local outcome = sandbox:run({ "sh", "-c", '"$0" a.lua $1 | cat', paths.moonjar, signal }, { timeout = 20 })
+      local outcome = sandbox:run({ "sh", "-c", 'TMPDIR=$PWD "$0" a.lua $1 | cat', paths.moonjar, signal }, { timeout = 20 })
       assert.equal(0, outcome.code)
       assert.matches("^%d+\n%d+\n$", outcome.stdout)
+      assert.same({}, require "pl.dir".getdirectories(sandbox.root))
     end)
   end
 end)

@@ -24,6 +24,7 @@ local APP = [[
       Files.writeString(Path.of("data.txt"), "changed");
       System.out.println(com.google.common.base.Strings.repeat(Tool.name(), 2) + " " + new java.util.Date());
       if (args[0].equals("entropy")) System.out.println(java.util.UUID.randomUUID());
+      if (args[0].startsWith("/")) System.out.println(Files.readString(Path.of(args[0])));
       if (args[0].equals("fail")) System.exit(3);
     }
   }]]
@@ -109,11 +110,18 @@ describe("a pack", function()
     text.contains("a.lua:8: the program failed", replayed.stderr)
   end)
 
+  it("holds the entropy that the run read", function()
+    local packed, replayed = pack "entropy", replay()
+    assert.same({ "", 0 }, { packed.stderr, replayed.code })
+    text.contains(packed.stdout:match "%x+%-%x+%-%x+", replayed.stdout)
+  end)
+
   it("says what differs when the fingerprint does not match", function()
-    text.contains("took in real entropy", pack("entropy").stderr)
+    pack(away:write("outside.txt", "before"))
+    away:write("outside.txt", "after")
     local replayed = replay()
     assert.equal(1, replayed.code)
-    for _, part in ipairs { "VM 1: fingerprint was", "VM 1: line 3 of stdout was", "took in real entropy" } do
+    for _, part in ipairs { "VM 1: fingerprint was", 'VM 1: line 3 of stdout was "before", and is now "after"' } do
       text.contains(part, replayed.stderr)
     end
   end)

@@ -39,7 +39,14 @@ bool mj_files_make_private(const char *scratch, mj_error *error);
  * (the JDK aside), the file is copied to the same absolute path under `folder`. */
 void mj_files_keep_inputs(const char *folder);
 
-/* Removes whatever is at a path, a folder with all that is in it too. It follows no link. */
+/* From now on the VM keeps what it reads of real entropy, and reads these bytes first. */
+void mj_entropy_keep(mj_vm *vm, const void *bytes, size_t size);
+
+/* All of that. It lasts until the VM next runs. */
+const void *mj_entropy_kept(const mj_vm *vm, size_t *size);
+
+/* Removes whatever is at a path, a folder with all that is in it too. It follows no link, and is safe in a
+ * signal handler. */
 void mj_files_remove(const char *path);
 
 /* ---- Checkpoints ---- */

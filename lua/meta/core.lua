@@ -137,6 +137,12 @@ function Machine:has_strayed() end
 ---@return integer bytes that its checkpoints take
 function Machine:checkpoint_bytes() end
 
+---@param bytes string to read first
+function Machine:keep_entropy(bytes) end
+
+---@return string
+function Machine:kept_entropy() end
+
 function Machine:identify_objects() end
 
 ---@return table<integer, moonjar.Handle> handles of the objects that have ids

@@ -30,6 +30,7 @@ static bool shrink_in_place(mj_heap *heap)
 
 bool mj_heap_meet_limit(mj_thread *t)
 {
+    /* Not mj_allocation_failure itself, since a collection for that may leave dead wood. */
     static const char cause[] = "Allocation Failure";
     mj_heap *heap = t->vm->heap;
     mj_heap_collect(t, MJ_COLLECT_FULL, cause);

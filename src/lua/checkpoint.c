@@ -95,6 +95,22 @@ static int machine_has_strayed(lua_State *L)
     return 1;
 }
 
+static int machine_keep_entropy(lua_State *L)
+{
+    size_t size;
+    const char *bytes = luaL_checklstring(L, 2, &size);
+    mj_entropy_keep(mj_lua_check_vm(L, 1), bytes, size);
+    return 0;
+}
+
+static int machine_kept_entropy(lua_State *L)
+{
+    size_t size;
+    const char *bytes = mj_entropy_kept(mj_lua_check_vm(L, 1), &size);
+    lua_pushlstring(L, bytes, size);
+    return 1;
+}
+
 static int machine_can_fork(lua_State *L)
 {
     mj_error error;
@@ -149,6 +165,8 @@ void mj_lua_open_checkpoint(lua_State *L)
         {"restore", machine_restore},
         {"checkpoint_bytes", machine_checkpoint_bytes},
         {"has_strayed", machine_has_strayed},
+        {"keep_entropy", machine_keep_entropy},
+        {"kept_entropy", machine_kept_entropy},
         {"can_fork", machine_can_fork},
         {"prepare_to_fork", machine_prepare_to_fork},
         {"pause_at", machine_pause_at},

@@ -1,6 +1,6 @@
 /* Child processes, each of which runs some Lua on a copy of this one and replies with a string.
  *
- * No child outlives its owner: closing a child kills it, and so does the kernel when its parent ends. */
+ * No child outlives its owner: closing a child kills it, and the kernel signals it when its parent ends. */
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -30,6 +30,7 @@ typedef struct child {
 
 /* Where this process replies, if it is a child. */
 static int to_parent = -1;
+static char own_scratch[PATH_MAX];
 
 static int remove_tree(lua_State *L)
 {
@@ -85,10 +86,23 @@ static _Noreturn void reply_and_exit(const char *reply, size_t size)
                                                                                   : EXIT_FAILURE);
 }
 
+/* Its parent is no longer there to remove its files. */
+static void end_as_orphan(int number)
+{
+    mj_files_remove(own_scratch);
+    _exit(EXIT_FAILURE);
+}
+
 /* Neither an error nor a yield can get past this, into what the parent was going to do. */
 static _Noreturn void be_child(lua_State *L, const child *self, int replies)
 {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    memcpy(own_scratch, self->scratch, sizeof own_scratch);
+    sigset_t orphaned;
+    sigemptyset(&orphaned);
+    sigaddset(&orphaned, SIGRTMAX);
+    sigaction(SIGRTMAX, &(struct sigaction){.sa_handler = end_as_orphan}, NULL);
+    sigprocmask(SIG_UNBLOCK, &orphaned, NULL);
+    prctl(PR_SET_PDEATHSIG, SIGRTMAX);
     if (getppid() != self->parent) _exit(EXIT_FAILURE);
     if (to_parent >= 0) close(to_parent);
     to_parent = replies;

@@ -33,7 +33,7 @@ local MOST_OUTPUT = 64 * 1024 -- of each stream is kept, to show where a replay 
 ---@field stdin? string the file of standard input, in a pack
 
 ---@class moonjar.Tape
----@field root string has `files`, `plans`, `input` and `runs`
+---@field root string has `files`, `plans`, `input`, `entropy` and `runs`
 ---@field counts table<string, integer> of plans so far, for each process
 ---@field open table<moonjar.Vm, fun()> notes the run of each VM that has not been closed
 local Tape = {}
@@ -73,7 +73,7 @@ function Tape:keep(real)
   end
 end
 
----Notes how each VM's run stands when it is closed.
+---Notes how each VM's run stands when it is closed, and the entropy that it has read.
 ---@param folder string
 function Tape:note_runs(folder)
   local open, close = Vm.open, Vm.close
@@ -81,6 +81,8 @@ function Tape:note_runs(folder)
     local vm, problem = open(plan, options)
     if not vm or not plan.name then return vm, problem end
     local output, lineage = { stdout = "", stderr = "" }, jobs.lineage
+    local entropy = "entropy/" .. plan.name
+    vm:open_machine():keep_entropy(utils.readfile(self.root .. "/" .. entropy, true) or "")
     vm:listen("output", function(event)
       if #output[event.stream] < MOST_OUTPUT then output[event.stream] = output[event.stream] .. event.data end
     end)
@@ -88,9 +90,12 @@ function Tape:note_runs(folder)
       local result = vm:open_machine():result()
       self.open[vm] = nil
       if lineage ~= jobs.lineage then return end
+      local read = vm:open_machine():kept_entropy()
+      if read ~= "" then self:write(entropy, read) end
       self:write(("%s/%s.json"):format(folder, plan.name), json.encode {
         fingerprint = result.fingerprint, ticks = result.ticks, outcome = result.outcome, exit_code = result.exit_code,
-        outside = result.outside, stdout = output.stdout, stderr = output.stderr,
+        outside = result.outside ~= "real entropy" and result.outside or nil,
+        stdout = output.stdout, stderr = output.stderr,
       } --[[@as string]])
     end
     return vm

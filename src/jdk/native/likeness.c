@@ -7,7 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "jdk/native/private.h"
+#include "jdk/native/host_files.h"
 
 enum { PIECE = 16 * 1024, SETTLING_SECONDS = 2 /* the coarsest dates that a file system keeps */ };
 

@@ -82,6 +82,23 @@ static bool can_keep(mj_vm *vm, mj_error *error)
     return mj_can_fork(vm, error);
 }
 
+/* ---- Entropy ---- */
+
+void mj_entropy_keep(mj_vm *vm, const void *bytes, size_t size)
+{
+    mj_world *world = vm->world;
+    world->keeps_entropy = true;
+    MJ_VEC_RESERVE(&vm->pool, &world->kept_entropy, size + 1);
+    memcpy(world->kept_entropy.items, bytes, size);
+    world->kept_entropy.count = size;
+}
+
+const void *mj_entropy_kept(const mj_vm *vm, size_t *size)
+{
+    *size = vm->world->kept_entropy.count;
+    return vm->world->kept_entropy.items;
+}
+
 /* ---- Keeping numbers free ---- */
 
 /* Java holds descriptors by number, so a number that a checkpoint has must not go to the host meanwhile. */
@@ -171,11 +188,7 @@ bool mj_outside_return(mj_vm *vm, const mj_outside *kept,
     uint8_t *entropy = size ? malloc(size) : NULL;
     if (entropy) memcpy(entropy, world->kept_entropy.items, size);
     restore_range(vm, context);
-    if (entropy) {
-        MJ_VEC_RESERVE(&vm->pool, &world->kept_entropy, size);
-        memcpy(world->kept_entropy.items, entropy, size);
-        world->kept_entropy.count = size;
-    }
+    if (entropy) mj_entropy_keep(vm, entropy, size);
     free(entropy);
 
     for (const struct kept_descriptor *each = kept->descriptors; each < kept->descriptors + kept->count;

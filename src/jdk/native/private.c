@@ -2,18 +2,15 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <search.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "jdk/native/descriptors.h"
 #include "moonjar/explore.h"
 
-enum { MOST_LINKS = 40, MOST_COPIED_FILES = 100000, OPEN_FOLDERS = 16 };
+enum { MOST_LINKS = 40, MOST_COPIED_FILES = 100000 };
 #define MOST_COPIED_BYTES (4 * MJ_GB)
 
 static char scratch[PATH_MAX]; /* empty unless files are private */
@@ -22,42 +19,7 @@ static void *claims;           /* a tsearch tree of paths */
 static const mj_vm *only;      /* the one VM that they are for, or NULL for all */
 static uint64_t copied_files, copied_bytes;
 
-static char inputs[PATH_MAX]; /* empty unless inputs are kept */
-static void *used_paths;
-
 /* ---- Paths ---- */
-
-static int compare(const void *first, const void *second)
-{
-    return strcmp(first, second);
-}
-
-bool mj_paths_add(void **set, const char *path)
-{
-    char *copy = tfind(path, set, compare) ? NULL : strdup(path);
-    if (copy && tsearch(copy, set, compare)) return true;
-    free(copy);
-    return false;
-}
-
-bool mj_join_path(char buffer[PATH_MAX], const char *start, const char *between, const char *end)
-{
-    char joined[PATH_MAX];
-    if (snprintf(joined, PATH_MAX, "%s%s%s", start, between, end) >= PATH_MAX)
-        return !mj_hook_fail(ENAMETOOLONG);
-    memcpy(buffer, joined, strlen(joined) + 1);
-    return true;
-}
-
-bool mj_paths_cover(void *set, const char *path)
-{
-    char part[PATH_MAX];
-    if (!set || !mj_join_path(part, path, "", "")) return false;
-    do {
-        if (tfind(part, &set, compare)) return true;
-    } while (mj_drop_last_name(part));
-    return false;
-}
 
 /* While one VM has the copies to itself, another that runs sees none. */
 static bool is_hidden(void)
@@ -82,26 +44,12 @@ const char *mj_public_path(const char *path)
     return rest ? rest : path;
 }
 
-mj_proc_link mj_link_of(int number)
-{
-    mj_proc_link link;
-    snprintf(link.text, sizeof link.text, "/proc/self/fd/%d", number);
-    return link;
-}
-
-static bool read_link(const char *path, char target[PATH_MAX])
-{
-    ssize_t size = readlink(path, target, PATH_MAX - 1);
-    target[MJ_MAX(size, 0)] = 0;
-    return size > 0;
-}
-
 bool mj_path_of(int number, char path[PATH_MAX])
 {
-    return read_link(mj_link_of(number).text, path) && mj_join_path(path, mj_public_path(path), "", "");
+    return mj_read_link(mj_link_of(number).text, path) && mj_join_path(path, mj_public_path(path), "", "");
 }
 
-static bool make_absolute(int folder, const char *path, char absolute[PATH_MAX])
+bool mj_make_absolute(int folder, const char *path, char absolute[PATH_MAX])
 {
     if (path[0] == '/') return mj_join_path(absolute, path, "", "");
     return mj_path_of(folder, absolute) && mj_join_path(absolute, absolute, "/", path);
@@ -117,7 +65,7 @@ static bool resolve(char rest[PATH_MAX], bool follows_last, char path[PATH_MAX])
         if (!*name || strcmp(name, ".") == 0 || strcmp(name, "..") == 0) continue;
         char place[PATH_MAX], target[PATH_MAX];
         if (!mj_join_path(path, path, "/", name)) return false;
-        if ((!rest && !follows_last) || !read_link(place_of(path, place), target)) continue;
+        if ((!rest && !follows_last) || !mj_read_link(place_of(path, place), target)) continue;
         static char remaining[PATH_MAX];
         if (++links > MOST_LINKS || !mj_join_path(remaining, target, "/", rest ? rest : "")) return false;
         rest = remaining;
@@ -128,34 +76,6 @@ static bool resolve(char rest[PATH_MAX], bool follows_last, char path[PATH_MAX])
 }
 
 /* ---- Copying ---- */
-
-static bool make_parents(const char *path)
-{
-    char parent[PATH_MAX];
-    if (!mj_join_path(parent, path, "", "") || !mj_drop_last_name(parent) || access(parent, F_OK) == 0)
-        return true;
-    return make_parents(parent) && (mkdir(parent, S_IRWXU) == 0 || errno == EEXIST);
-}
-
-static bool copy_file(const char *from, const char *to, const struct stat *status)
-{
-    int source = open(from, O_RDONLY | O_CLOEXEC);
-    int copy = source < 0 ? -1 : open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    ssize_t sent = copy < 0 ? -1 : 1;
-    while (sent > 0) sent = sendfile(copy, source, NULL, MJ_GB);
-    bool is_whole = sent == 0 && fchmod(copy, status->st_mode) == 0 &&
-                    futimens(copy, (struct timespec[]){status->st_atim, status->st_mtim}) == 0;
-    int error = errno;
-    close(source);
-    close(copy);
-    errno = error;
-    return is_whole;
-}
-
-bool mj_is_dots(const char *name)
-{
-    return strcmp(name, ".") == 0 || strcmp(name, "..") == 0;
-}
 
 /* So that Java takes the copy for the same file. */
 static bool pass_stand_in(const struct stat *original, const char *copy)
@@ -175,8 +95,8 @@ static bool copy_tree(const char *from, const char *to)
     if (is_claimed(from) || lstat(from, &status) != 0) return true;
     copied_bytes += (uint64_t)status.st_size;
     if (++copied_files > MOST_COPIED_FILES || copied_bytes > MOST_COPIED_BYTES) return !mj_hook_fail(EFBIG);
-    if (S_ISREG(status.st_mode)) return copy_file(from, to, &status) && pass_stand_in(&status, to);
-    if (S_ISLNK(status.st_mode)) return read_link(from, source) && symlink(source, to) == 0;
+    if (S_ISREG(status.st_mode)) return mj_copy_file(from, to, &status) && pass_stand_in(&status, to);
+    if (S_ISLNK(status.st_mode)) return mj_read_link(from, source) && symlink(source, to) == 0;
     if (!S_ISDIR(status.st_mode)) return mknod(to, status.st_mode, status.st_rdev) == 0;
     DIR *folder = mkdir(to, S_IRWXU) == 0 || errno == EEXIST ? opendir(from) : NULL;
     if (!folder) return false;
@@ -197,39 +117,19 @@ static bool need_scratch(void)
 static bool claim(const char *path)
 {
     char copy[PATH_MAX];
-    return is_claimed(path) || (need_scratch() && mj_join_path(copy, scratch, "", path) &&
-                                make_parents(copy) && copy_tree(path, copy) && mj_paths_add(&claims, path));
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
-{
-    remove(path);
-    return 0;
-}
-
-void mj_files_remove(const char *path)
-{
-    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    return is_claimed(path) ||
+           (need_scratch() && mj_join_path(copy, scratch, "", path) && mj_make_parents(copy) &&
+            copy_tree(path, copy) && mj_paths_add(&claims, path));
 }
 
 /* ---- Descriptors ---- */
-
-bool mj_reopen(int number, const char *path)
-{
-    off_t offset = lseek(number, 0, SEEK_CUR);
-    int fresh = open(path, (fcntl(number, F_GETFL) & ~O_NOFOLLOW) | O_CLOEXEC);
-    bool is_done = fresh >= 0 && lseek(fresh, offset, SEEK_SET) == offset &&
-                   dup3(fresh, number, fcntl(number, F_GETFD) ? O_CLOEXEC : 0) == number;
-    if (fresh >= 0) close(fresh);
-    return is_done;
-}
 
 /* A file that has no name left is copied to one that loses its own. */
 static bool reopen_nameless(int number, const struct stat *status)
 {
     char copy[PATH_MAX];
     return need_scratch() && mj_join_path(copy, scratch, "/", ".nameless") &&
-           copy_file(mj_link_of(number).text, copy, status) && pass_stand_in(status, copy) &&
+           mj_copy_file(mj_link_of(number).text, copy, status) && pass_stand_in(status, copy) &&
            mj_reopen(number, copy) && unlink(copy) == 0;
 }
 
@@ -270,7 +170,7 @@ static bool follow_claim(int number, const struct stat *status)
 {
     char now[PATH_MAX], path[PATH_MAX], place[PATH_MAX];
     if (!status->st_nlink || !(fcntl(number, F_GETFD) & FD_CLOEXEC) ||
-        !read_link(mj_link_of(number).text, now) || !mj_path_of(number, path))
+        !mj_read_link(mj_link_of(number).text, now) || !mj_path_of(number, path))
         return true;
     return strcmp(now, place_of(path, place)) == 0 || mj_reopen(number, place);
 }
@@ -282,7 +182,7 @@ static bool leave_inherited(int number, const struct stat *status)
 {
     char path[PATH_MAX];
     const char *rest =
-        status->st_nlink && read_link(mj_link_of(number).text, path) ? mj_beneath(path, inherited) : NULL;
+        status->st_nlink && mj_read_link(mj_link_of(number).text, path) ? mj_beneath(path, inherited) : NULL;
     return !rest || (mj_join_path(path, scratch, "", rest) && mj_reopen(number, path));
 }
 
@@ -356,7 +256,7 @@ bool mj_private_clear(const char *path, char place[PATH_MAX])
 {
     if (!need_scratch() || !mj_join_path(place, scratch, "", path)) return false;
     mj_files_remove(place);
-    return is_claimed(path) || (make_parents(place) && mj_paths_add(&claims, path));
+    return is_claimed(path) || (mj_make_parents(place) && mj_paths_add(&claims, path));
 }
 
 /* ---- For the hooks ---- */
@@ -383,7 +283,7 @@ static bool needs_claim(const char *path, mj_path_use use)
 static bool resolve_for(mj_path_use use, int folder, const char *path, char resolved[PATH_MAX])
 {
     char absolute[PATH_MAX];
-    return make_absolute(folder, path, absolute) &&
+    return mj_make_absolute(folder, path, absolute) &&
            resolve(absolute, use == MJ_PATH_READ || use == MJ_PATH_WRITE, resolved);
 }
 
@@ -425,40 +325,8 @@ DIR *mj_private_part(DIR *folder)
 bool mj_private_lists(DIR *part, const char *name)
 {
     char folder[PATH_MAX], path[PATH_MAX];
-    if (!claims || !read_link(mj_link_of(dirfd(part)).text, folder)) return true;
+    if (!claims || !mj_read_link(mj_link_of(dirfd(part)).text, folder)) return true;
     const char *real = mj_public_path(folder);
     return mj_join_path(path, real, strcmp(real, "/") ? "/" : "", name) &&
            is_claimed(path) == (real != folder);
-}
-
-/* ---- Keeping inputs ---- */
-
-void mj_files_keep_inputs(const char *folder)
-{
-    mj_join_path(inputs, folder, "", "");
-}
-
-static bool is_in_mount(const mj_vm *vm, const char *path)
-{
-    MJ_VEC_EACH (route, &vm->world->routes)
-        if (!route->is_implied && route->seen != vm->world->java_home && mj_beneath(path, route->real))
-            return true;
-    return false;
-}
-
-void mj_keep_input(const mj_vm *vm, int folder, const char *path)
-{
-    char absolute[PATH_MAX], copy[PATH_MAX];
-    struct stat status;
-    if (!*inputs || strcmp(path, "..") == 0) return;
-    int error = errno;
-    if (make_absolute(folder, path, absolute) && is_in_mount(vm, absolute) &&
-        mj_paths_add(&used_paths, absolute) && stat(absolute, &status) == 0 &&
-        mj_join_path(copy, inputs, "", absolute) && make_parents(copy)) {
-        if (S_ISDIR(status.st_mode)) mkdir(copy, S_IRWXU);
-        if (S_ISREG(status.st_mode) && !copy_file(absolute, copy, &status) && errno != EEXIST &&
-            errno != EACCES)
-            mj_vm_fail(mj_running_vm, "cannot keep a copy of %s: %s", absolute, strerror(errno));
-    }
-    errno = error;
 }

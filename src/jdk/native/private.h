@@ -13,31 +13,13 @@
 
 #include <dirent.h>
 
-#include "jdk/native/world.h"
-
-/* ---- Paths and descriptors ---- */
-
-/* Returns false, with errno set, if they do not fit. Any of them may be in `buffer`. */
-bool mj_join_path(char buffer[PATH_MAX], const char *start, const char *between, const char *end);
-
-bool mj_is_dots(const char *name);
-
-/* A set of paths is a tsearch tree. The first fails if the path is not new or memory is short, and the second
- * says whether the set has it or a folder above it. */
-bool mj_paths_add(void **set, const char *path);
-bool mj_paths_cover(void *set, const char *path);
-
-typedef struct mj_proc_link {
-    char text[sizeof "/proc/self/fd/2147483647"];
-} mj_proc_link;
-
-mj_proc_link mj_link_of(int number);
+#include "jdk/native/host_files.h"
 
 /* What a descriptor's file stands for. */
 bool mj_path_of(int number, char path[PATH_MAX]);
 
-/* Leads a descriptor to another file, with the same flags and offset. */
-bool mj_reopen(int number, const char *path);
+/* The same for a path, which if relative is so to `folder`. */
+bool mj_make_absolute(int folder, const char *path, char absolute[PATH_MAX]);
 
 /* ---- For one VM ---- */
 
@@ -78,7 +60,7 @@ DIR *mj_private_part(DIR *folder);
 /* Whether a name that either part lists belongs to that part. */
 bool mj_private_lists(DIR *part, const char *name);
 
-/* Notes that the VM is about to use a host's path, for mj_files_keep_inputs. */
+/* inputs.c: notes that the VM is about to use a host's path, for mj_files_keep_inputs. */
 void mj_keep_input(const mj_vm *vm, int folder, const char *path);
 
 #endif

@@ -38,7 +38,7 @@ typedef struct mj_world {
     uint64_t effects; /* counts what the program has done that going back would not undo */
     char last_effect[256];
     const char *foreign_library; /* the first that it loaded which is not the JDK's */
-    bool keeps_entropy;          /* once there is a checkpoint */
+    bool keeps_entropy;          /* for a checkpoint or a pack */
     MJ_VEC(uint8_t) kept_entropy;
     size_t entropy_read;
 
