@@ -152,7 +152,8 @@ describe("vm:branch", function()
           end)
         end)]] }
       -- The pipe closes only when every process that has it is gone.
-      local outcome = sandbox:run({ "sh", "-c", 'TMPDIR=$PWD "$0" a.lua $1 | cat', paths.moonjar, signal }, { timeout = 20 })
+      local command = { "sh", "-c", 'TMPDIR=$PWD "$0" a.lua $1 | cat', paths.moonjar, signal }
+      local outcome = sandbox:run(command, { timeout = 20 })
       assert.equal(0, outcome.code)
       assert.matches("^%d+\n%d+\n$", outcome.stdout)
       assert.same({}, require "pl.dir".getdirectories(sandbox.root))
