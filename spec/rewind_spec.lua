@@ -307,6 +307,20 @@ describe("a recorded run", function()
     end
   end)
 
+  it("refuses a move by a handler that it calls again, and remembers that a breakpoint was bound", function()
+    local vm <close> = record "Holders"
+    local mark, bound = vm:checkpoint(), vm:break_at "Holders$Item.<init>"
+    vm:run()
+    local before = state(vm)
+    for _, move in ipairs { vm.reverse_step, vm.continue, function() vm:rewind(mark) end } do
+      local _hook <close> = vm:break_at("Holders:45", function() move(vm) end)
+      text.raises("must only look", function() vm:reverse_continue() end)
+      assert.same(before, state(vm))
+    end
+    vm:rewind(mark)
+    assert.is_true(bound:bound())
+  end)
+
   it("stays where it is when there is nowhere to go", function()
     local vm <close> = record "Holders"
     local item, before = run_to(vm, "Holders:48").frame.locals["local"], state(vm)

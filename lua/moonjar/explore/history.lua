@@ -34,6 +34,7 @@ local COST_GROWTH = 1.2
 ---@field cost number the seconds that one takes
 ---@field barrier? string why the record does not reach further back
 ---@field was_refused? boolean whether the last checkpoint was, so that the next can wait until it is due
+---@field is_away? boolean while reverse_continue calls handlers
 ---@field on_pause function
 local History = {}
 History.__index = History
@@ -153,6 +154,7 @@ end
 
 ---Ends the era if Lua has changed the VM, and begins the next as soon as that is over. Called before Java runs.
 function History:catch_up()
+  if self.is_away then caller.raise "a handler that reverse_continue calls again must only look" end
   local era, changes = self:present(), self.machine:changes()
   if era and changes == self.changes then return end
   if era then era.ends = snapshots.moment(self.vm, self.vm.event) end

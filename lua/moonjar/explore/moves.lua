@@ -1,5 +1,6 @@
 -- Marks, and stepping and continuing backwards.
 local caller = require "moonjar.caller"
+local defer = require "moonjar.defer"
 local snapshots = require "moonjar.explore.snapshot"
 local tablex = require "pl.tablex"
 local Trip = require "moonjar.explore.trip"
@@ -157,6 +158,8 @@ local function find_last_stop(trip, era, snapshot, finish)
   end
   trip:restore(era, snapshot)
   local added = add_hooks(trip)
+  trip.history.is_away = true
+  local _away <close> = defer(function() trip.history.is_away = false end)
   trip:run_to(finish, function(moment, event, first_hook, other_hooks)
     for _, number in ipairs { first_hook, table.unpack(other_hooks or {}) } do
       local wanted = added[number] and added[number].passes(event) and vm:run_hook(added[number].hook.number, event)

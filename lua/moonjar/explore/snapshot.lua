@@ -71,6 +71,9 @@ end
 ---@param keeps_step? boolean
 function M.restore(vm, snapshot, keeps_step)
   if not keeps_step then vm:open_machine():step "none" end
+  for number, hook in pairs(vm.hooks) do
+    if hook.place and vm:open_machine():is_bound(number) then hook.was_bound = true end
+  end
   local restored, problem = vm:open_machine():restore(snapshot.pages)
   if not restored then caller.raise("cannot go back: %s", problem) end
   for _, name in ipairs(FIELDS) do vm[name] = snapshot.fields[name] end

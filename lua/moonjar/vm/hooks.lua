@@ -58,6 +58,7 @@ local EVENTS = {
 ---@field handler? function
 ---@field place? string of a breakpoint, as it was given
 ---@field position? string the line of the script that set a breakpoint
+---@field was_bound? boolean before the VM went back
 ---@field reported? boolean whether it has been said that it never bound
 local Hook = {}
 Hook.__index = Hook
@@ -76,7 +77,7 @@ Hook.__close = Hook.remove
 ---@return boolean
 ---@return string? why it has not, with the nearest class, method or line
 function Hook:bound()
-  if not self.place or self.vm:open_machine():is_bound(self.number) then return true end
+  if not self.place or self.was_bound or self.vm:open_machine():is_bound(self.number) then return true end
   return false, (require "moonjar.vm.unbound".explain(self.vm, self.filter))
 end
 

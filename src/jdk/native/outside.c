@@ -178,17 +178,19 @@ bool mj_outside_return(mj_vm *vm, const mj_outside *kept,
                        void (*restore_range)(mj_vm *vm, const void *context), const void *context,
                        mj_error *error)
 {
-    if (!mj_version_prepare(vm, kept->files, error)) return false;
-    mj_world *world = vm->world;
+    /* Entropy that has been read outlasts the return, so that it can be read again. */
+    size_t size = vm->world->kept_entropy.count;
+    uint8_t *entropy = malloc(size + 1);
+    if (!entropy) return mj_fail(error, NULL, "the host is out of memory");
+    if (size) memcpy(entropy, vm->world->kept_entropy.items, size);
+    if (!mj_version_prepare(vm, kept->files, error)) {
+        free(entropy);
+        return false;
+    }
     mj_streams_close(vm);
     mj_descriptors_close(vm);
-
-    /* Entropy that has been read outlasts the return, so that it can be read again. */
-    size_t size = world->kept_entropy.count;
-    uint8_t *entropy = size ? malloc(size) : NULL;
-    if (entropy) memcpy(entropy, world->kept_entropy.items, size);
     restore_range(vm, context);
-    if (entropy) mj_entropy_keep(vm, entropy, size);
+    mj_entropy_keep(vm, entropy, size);
     free(entropy);
 
     for (const struct kept_descriptor *each = kept->descriptors; each < kept->descriptors + kept->count;
