@@ -12,7 +12,8 @@ local snapshots = require "moonjar.explore.snapshot"
 
 local DEFAULT_MEMORY = 512 * 1024 * 1024
 local MOST_SNAPSHOTS = 100 -- as each keeps the VM's descriptors open
-local STRIDE = 400000 -- ticks between looks at the clock
+local LEAST_STRIDE, MOST_STRIDE = 500, 200000 -- ticks between looks at the clock, as a tick may take any time
+local LOOK_INTERVAL = 0.002 -- seconds, which the stride follows
 local LEAST_INTERVAL, INTERVAL_PER_COST = 0.02, 3 -- seconds between checkpoints, and for each second that one takes
 local COST_GROWTH = 1.2
 
@@ -30,12 +31,15 @@ local COST_GROWTH = 1.2
 ---@field future moonjar.Future
 ---@field by_handler boolean whether a handler has changed the VM since the present era began
 ---@field changes integer the machine's count, as of the present era
+---@field stride integer
+---@field looked number when it last did, on os.clock
 ---@field due number when the next checkpoint is, on os.clock
 ---@field cost number the seconds that one takes
 ---@field barrier? string why the record does not reach further back
 ---@field was_refused? boolean whether the last checkpoint was, so that the next can wait until it is due
 ---@field is_away? boolean while reverse_continue calls handlers
 ---@field on_pause function
+---@field on_collection function
 local History = {}
 History.__index = History
 
@@ -133,7 +137,7 @@ function History:cut(era, ticks)
 end
 
 function History:plan_pause()
-  local ticks = math.min(self.machine:moment() + STRIDE, self.future:approach())
+  local ticks = math.min(self.machine:moment() + self.stride, self.future:approach())
   self.machine:pause_at(math.min(ticks, self.vm.goal or ticks))
 end
 
@@ -176,9 +180,16 @@ function History:drop_unreachable()
   end
 end
 
+---Gives back the checkpoints.
+function History:close()
+  self:cut(nil, 0)
+end
+
+---Stops recording. A branch has no need to spend time on `close`.
 function History:stop()
   self.vm:unlisten("pause", self.on_pause)
-  self.future:forget()
+  self.vm:unlisten("gc_end", self.on_collection)
+  self.future:unhook()
   self.machine:pause_at(nil)
   self.vm.history, self.vm.dispatch, self.vm.resume = nil, nil, nil
 end
@@ -194,15 +205,22 @@ function History.start(vm, memory)
   if not vm.plan.config.fixed_world then caller.raise "a run on the real clock cannot be recorded" end
   local self = setmetatable({
     vm = vm, machine = machine, memory = memory or DEFAULT_MEMORY, eras = {}, due = 0, cost = 0,
-    future = Future.new(vm), by_handler = false,
+    future = Future.new(vm), by_handler = false, stride = LEAST_STRIDE, looked = 0,
   }, History)
   function self.on_pause()
-    local era = self:present()
-    if era and os.clock() >= self.due then
+    local era, now = self:present(), os.clock()
+    local stride = now - self.looked < LOOK_INTERVAL and self.stride * 2 or self.stride // 2
+    self.stride, self.looked = math.max(LEAST_STRIDE, math.min(stride, MOST_STRIDE)), now
+    if era and now >= self.due then
       self:drop_unreachable()
       if self:present() then self:add(era) end
       self:thin(true)
     end
+    self:plan_pause()
+  end
+  function self.on_collection(event)
+    if event.kind ~= "full" then return end
+    self.stride = LEAST_STRIDE
     self:plan_pause()
   end
 
@@ -224,6 +242,7 @@ function History.start(vm, memory)
   end
   vm.history = self
   vm:listen("pause", self.on_pause)
+  vm:listen("gc_end", self.on_collection)
   self:catch_up()
   self:plan_pause()
 end

@@ -6,7 +6,8 @@ local snapshots = require "moonjar.explore.snapshot"
 
 local MAIN_THREAD = 1
 local STRIDE = 400000 -- ticks between looks at the clock
-local NEAR = 20000 -- ticks; a checkpoint this far before a target makes the next visits quick
+local NEARING = 8 -- each pause is this many times nearer to a target, since checkpoints there make later visits quick
+local LEAST_GAIN = 0.005 -- the seconds of running that a checkpoint must save
 
 ---@class moonjar.Trip
 ---@field vm moonjar.Vm
@@ -16,6 +17,7 @@ local NEAR = 20000 -- ticks; a checkpoint this far before a target makes the nex
 ---@field origin moonjar.Moment
 ---@field known table the vm's fields at the origin
 ---@field handles table<integer, moonjar.Handle> the script's, by their objects' ids
+---@field since number when it last restored or took a checkpoint, on os.clock
 ---@field era? moonjar.Era that the VM is in; nil until it has left, and once it has arrived
 local Trip = {}
 Trip.__index = Trip
@@ -32,7 +34,7 @@ function Trip.begin(vm)
   return setmetatable({
     vm = vm, machine = machine, history = history, eras = history.eras, origin = snapshots.moment(vm, vm.event),
     known = { shortage = vm.shortage, verdict = vm.verdict, error = vm.error, stop = vm.stop, event = vm.event },
-    handles = machine:handles_by_id(),
+    handles = machine:handles_by_id(), since = 0,
   }, Trip)
 end
 
@@ -46,7 +48,7 @@ end
 ---@param snapshot moonjar.Snapshot
 function Trip:restore(era, snapshot)
   snapshots.restore(self.vm, snapshot)
-  self.era = era
+  self.era, self.since = era, os.clock()
   self.machine:watch("oom", not self.vm.shortage)
   self.machine:watch("uncaught", true)
 end
@@ -80,17 +82,18 @@ end
 ---@param ticks integer before the era's end
 function Trip:hurry_to(ticks)
   local now = self.machine:moment()
-  local last_checkpoint = ticks - now > STRIDE and ticks - NEAR or -1
   while now < ticks do
-    self.machine:pause_at(math.min(now + STRIDE, now < last_checkpoint and last_checkpoint or ticks))
+    self.machine:pause_at(math.min(now + STRIDE, ticks - (ticks - now) // NEARING // NEARING * NEARING))
     repeat
       local kind = self:next_event().event
       if kind == "end" then caller.raise "the run did not repeat itself, so it cannot go back" end
     until kind == "pause"
     now = self.machine:moment()
-    if now == last_checkpoint or ticks - now > 8 * STRIDE and os.clock() >= self.history.due then
+    local is_near = ticks - now <= STRIDE and os.clock() - self.since > math.max(LEAST_GAIN, self.history.cost)
+    if is_near or ticks - now > 8 * STRIDE and os.clock() >= self.history.due then
       self.history:add(self.era)
       self.history:thin()
+      self.since = os.clock()
     end
   end
 end

@@ -202,6 +202,7 @@ function Vm:close()
   if not machine then return end
   if journal.current then journal.current:finish(self) end
   self:warn_of_unbound()
+  if self.history then self.history:close() end
   self.machine, self.listeners = nil, {}
   if self.census then self.census:close() end
   machine:close()
