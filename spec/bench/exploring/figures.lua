@@ -1,8 +1,8 @@
--- Prints one figure for spec/bench/sections/exploring.lua. Usage: moonjar --jobs 1 figures.lua NAME
+-- Prints one figure for spec/bench/sections/exploring.lua. Usage: moonjar figures.lua NAME [ARG...]
 local moonjar = require "moonjar"
 local now = require "system".monotime
 
-local JAVA = "Catalogue.java"
+local JAVA = { "Catalogue.java", "Ledger.java" }
 local FIGURES = {}
 
 function FIGURES.sweep()
@@ -21,10 +21,10 @@ function FIGURES.classes()
   return moonjar.compile(JAVA)
 end
 
-function FIGURES.min_heap(entries)
+function FIGURES.min_heap(...)
   moonjar.compile(JAVA)
   local start = now()
-  local least = moonjar.min_heap({ java = JAVA }, "Catalogue", 1, entries)
+  local least = moonjar.min_heap({ java = JAVA }, ...)
   return now() - start, least
 end
 
@@ -48,4 +48,4 @@ function FIGURES.checkpoints(seconds)
   return select(2, FIGURES.reverse_step(seconds))
 end
 
-print(FIGURES[arg[1]](arg[2]))
+print(FIGURES[arg[1]](table.unpack(arg, 2)))
