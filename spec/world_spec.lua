@@ -94,6 +94,12 @@ describe("the fixed world", function()
     assert.equal("class Library", run({ classpath = sandbox:path "app/bin/app.jar" }, "Load", "Library").stdout)
   end)
 
+  it("passes over a name in Class-Path that has a zero byte, which the system would cut short", function()
+    local jar = sandbox:jar("a.jar", library, "Class-Path: a.jar%00/a.jar b.jar")
+    assert.same({ "b.jar" }, require "moonjar.jar".class_path(jar))
+    assert.equal(0, run({ classpath = jar }, "Load", "Library").exit_code)
+  end)
+
   it("runs the jar that the flags name", function()
     local jar = sandbox:jar("a.jar", moonjar.compile(JAVA), "Main-Class: Property")
     local vm <close> = moonjar.new { flags = { "-jar", jar } }

@@ -74,7 +74,7 @@ function M.class_path(path)
   local paths = {}
   for url in (value_start and main_section:match("^[^\n]*", value_start + 1) or ""):gmatch "%S+" do
     url = url:gsub("^file:", "")
-    if not url:find "^%a[%w+.-]*:" then
+    if not (url:find "^%a[%w+.-]*:" or url:find "\0" or url:find "%%00") then
       -- In a path, unlike a query, a plus sign stands for itself.
       paths[#paths + 1] = require "pl.url".unquote((url:gsub("%+", "%%2B")))
     end
