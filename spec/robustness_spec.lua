@@ -63,6 +63,23 @@ it("vm:run in a handler refuses to wait for a thread that a call has stopped", f
   assert.error_matches(function() vm:call("Playground", "echo", 1) end, "while a call from Lua into Java is under way")
 end)
 
+it("a call after going back returns, though it outlasts the moment of a later change", function()
+  local vm <close> = moonjar.new { java = "robustness/Playground.java" }
+  vm:start "Playground"
+  vm:record()
+  for _ = 1, 3 do vm:next() end
+  vm:call("Playground", "echo", 1)
+  vm:next()
+  for _ = 1, 3 do vm:reverse_step() end
+  local pauses = 0
+  vm:listen("pause", function()
+    pauses = pauses + 1
+    assert(pauses < 100, "it pauses for ever")
+  end)
+  vm:call("Playground", "loop")
+  assert.equal(1, vm:call("Playground", "echo", 1))
+end)
+
 it("vm:gc returns though the seed has delayed a cleaner", function()
   for seed = 1, 20 do
     local vm <close> = moonjar.new { seed = seed }

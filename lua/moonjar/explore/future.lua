@@ -35,7 +35,8 @@ end
 function Future:approach()
   self:unhook()
   local machine, goal = self.vm:open_machine(), #self > 0 and self[#self].follows
-  if not goal then return math.maxinteger end
+  -- A call from Lua is itself a change, so the future is as good as forgotten.
+  if not goal or self.vm.errands > 0 then return math.maxinteger end
   if machine:moment() < goal.ticks - 1 then return goal.ticks - 1 end
   self.hook = machine:add_hook(goal.kind, {})
   return goal.kind == "pause" and goal.ticks or goal.ticks + 1
