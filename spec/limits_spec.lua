@@ -72,7 +72,7 @@ end)
 describe("the machine's RAM", function()
   local function outside_heap(vm)
     local memory = vm:memory()
-    return memory.ram.used - memory.heap.committed
+    return memory.ram.used - memory.heap.committed - memory.to.committed
   end
 
   it("is charged malloc's price for a native block, and gets all of it back", function()
@@ -86,6 +86,33 @@ describe("the machine's RAM", function()
       vm:call(unsafe, "freeMemory", address)
       assert.equal(before, outside_heap(vm))
     end
+  end)
+
+  it("gets back the stack of a thread that has ended", function()
+    local vm <close> = open()
+    local function run_thread()
+      local thread = vm:call("java.lang.Thread", "new")
+      vm:call(thread, "start")
+      vm:call(thread, "join")
+      vm:settle()
+      return outside_heap(vm)
+    end
+    assert.equal(run_thread(), run_thread())
+  end)
+
+  it("gets back what the heap shrinks by, and remembers the heap's peak", function()
+    local vm <close> = open { heap = "64m", flags = { "-Xms4m" } }
+    local function collected()
+      for _ = 1, 5 do vm:gc() end
+      return vm:memory().heap, outside_heap(vm)
+    end
+    for _ = 1, 200 do vm:call("Take", "heap") end
+    local full, outside = collected()
+    vm:call(vm:statics "Take".kept, "clear")
+    local empty, outside_later = collected()
+    assert.is_true(empty.committed < full.committed // 2)
+    assert.equal(outside, outside_later)
+    assert.near(full.used, vm:result().peak.heap, 100000)
   end)
 
   it("gets back the metaspace of classes that are unloaded", function()

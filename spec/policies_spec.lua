@@ -78,6 +78,20 @@ local function run(flags, ...)
   return vm:run(...)
 end
 
+describe("the tenuring threshold", function()
+  it("is how often an object is copied before it is promoted", function()
+    for _, threshold in ipairs { 0, 1, 3 } do
+      local vm <close> = moonjar.new { heap = "64m", flags = { "-XX:MaxTenuringThreshold=" .. threshold } }
+      local object, copies = vm:call("java.lang.Object", "new"), -1
+      repeat
+        vm:gc "minor"
+        copies = copies + 1
+      until vm:inspect(object).space == "old" or copies > 16
+      assert.equal(threshold, copies)
+    end
+  end)
+end)
+
 describe("Parallel's policy", function()
   local function eden_sizes(flags)
     local vm <close> = open("-XX:+UseParallelGC -Xms16m -Xmx256m " .. flags)

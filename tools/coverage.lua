@@ -87,4 +87,5 @@ if command == "reset" then return reset() end
 local missed <close> = assert(io.open(build .. "/missed.txt", "w"))
 local c_is_enough, lua_is_enough = report("src/", c_lines(), missed), report("lua/", lua_lines(), missed)
 print(("The lines that did not run are in %s/missed.txt."):format(build))
+io.stdout:flush()
 if not (c_is_enough and lua_is_enough) then utils.quit(1, "Coverage is below %d%%.", GOAL) end

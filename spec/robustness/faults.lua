@@ -6,7 +6,9 @@ end
 return {
   {
     name = "collector",
-    specs = { { "spec/generated_spec.lua", "--filter=object graph" }, fixtures "memory/" },
+    specs = {
+      { "spec/generated_spec.lua", "--filter=object graph" }, fixtures "memory/", { "spec/policies_spec.lua" },
+    },
     {
       "a card that still leads to a survivor is left clean", "src/heap/minor.c",
       "moved >= c->young_floor", "moved < c->young_floor",
@@ -22,6 +24,22 @@ return {
     {
       "phantom references are cleared before finalizers have run", "src/heap/references.c",
       "keep_finalizable(heap, tracer);", "clear_dead(heap, MJ_PHANTOM, tracer); keep_finalizable(heap, tracer);",
+    },
+    {
+      "a soft reference is kept although memory is short", "src/heap/references.c",
+      "clears_soft ? INT64_MAX", "false ? INT64_MAX",
+    },
+    {
+      "an old reference's young referent is not visited from its card", "src/heap/minor.c",
+      "MJ_UNLIKELY(cls->shape == MJ_SHAPE_REFERENCE))", "false)",
+    },
+    {
+      "an object is promoted one collection late", "src/heap/minor.c",
+      "(lock & MJ_AGE_MASK) < c->threshold", "(lock & MJ_AGE_MASK) <= c->threshold",
+    },
+    {
+      "what a finalizable object holds is not kept with it", "src/heap/references.c",
+      "tracer->trace(tracer->context);", "",
     },
   },
   {
@@ -39,11 +57,24 @@ return {
       "a stack map can make a constructor forget super()", "src/classfile/stackmap.c",
       "frame->this_uninitialised && !declared->this_uninitialised", "false",
     },
+    {
+      "a protected constructor may be called on another class's object", "src/classfile/transfer_members.c",
+      'check_protected(a, constructor, owner, "Bad access to protected <init> method");', "",
+    },
+    {
+      "a constructor may set its superclass's field before super()", "src/classfile/transfer_members.c",
+      "owner != a->this_type", "false",
+    },
+    {
+      "invokespecial takes any receiver of the method's class", "src/classfile/transfer_members.c",
+      "mj_transfer_pop_as(a, a->this_type,", "mj_transfer_pop_as(a, owner,",
+    },
   },
   {
     name = "accounting",
     specs = {
-      { "spec/limits_spec.lua", "spec/natives_spec.lua", "spec/policies_spec.lua", "spec/memory_spec.lua" },
+      { "spec/limits_spec.lua", "spec/vm_spec.lua" },
+      { "spec/natives_spec.lua", "spec/policies_spec.lua", "spec/memory_spec.lua" },
       fixtures "memory/", { "spec/fidelity_spec.lua" },
     },
     {
@@ -57,6 +88,18 @@ return {
     {
       "an object made outside a thread's buffer is not charged to the thread", "src/heap/allocate.c",
       "t->tlab.allocated += size;", "",
+    },
+    {
+      "an ended thread's stack is not given back to the machine", "src/threads/thread.c",
+      "if (!t->is_host) mj_ledger_release", "if (false) mj_ledger_release",
+    },
+    {
+      "a heap that shrinks gives nothing back to the machine", "src/heap/spaces.c",
+      "MJ_AREA_HEAP, before - after", "MJ_AREA_HEAP, 0",
+    },
+    {
+      "an area's peak is its latest use", "src/core/ledger.c",
+      "MJ_MAX(vm->result.peak[area], used)", "used",
     },
   },
 }
