@@ -97,7 +97,8 @@ describe("the fixed world", function()
   it("passes over a name in Class-Path that has a zero byte, which the system would cut short", function()
     local jar = sandbox:jar("a.jar", library, "Class-Path: a.jar%00/a.jar b.jar")
     assert.same({ "b.jar" }, require "moonjar.jar".class_path(jar))
-    assert.equal(0, run({ classpath = jar }, "Load", "Library").exit_code)
+    local vm <close> = moonjar.new { classpath = jar }
+    assert.equal("Library", vm:facts(vm:class "Library").name)
   end)
 
   it("runs the jar that the flags name", function()
