@@ -40,7 +40,7 @@ end
 local CASES = {
   { name = "sweep, trials a second", measure = function() return tonumber((figure("1", "sweep"))), 500 end },
   { name = "min_heap 2 MB, x java", measure = min_heap("1", { "Catalogue", "1", "5000" }) },
-  { name = "min_heap 44 MB, x java", measure = min_heap("1", { "Ledger", "140000" }) },
+  { name = "min_heap 42 MB, x java", measure = min_heap("1", { "Ledger", "140000" }) },
   { name = "min_heap thrashing, x java", measure = min_heap("1", { "Catalogue", "1", "400000" }) },
   { name = "min_heap thrashing, 2 jobs", measure = min_heap("2", { "Catalogue", "1", "400000" }) },
   { name = "reverse-step, ms", measure = function() return tonumber((figure("1", "reverse_step", "60"))), 100 end },
