@@ -214,6 +214,15 @@ describe("vm:sweep", function()
     assert.same({ "the trial exited with code 9", "make" }, { last.message, last.stack[1].method })
   end)
 
+  it("counts a trial that Lua keeps busy as a hang, and prints each failure with its stack", function()
+    local vm <close> = moonjar.new { java = JAVA }
+    local function run() local made = pcall(vm.call, vm, "java.lang.Object", "new") repeat until made end
+    run()
+    local printed = tostring(vm:sweep { run = run, timeout = 3 })
+    text.contains("1 trials, with failures at 1 of their stacks", printed)
+    text.contains("was still running after 3 seconds\n  after failing request 1", printed)
+  end)
+
   it("runs to the end over an H2 insert", function()
     local vm <close> = moonjar.new { classpath = "/usr/share/java/h2.jar", seeded_entropy = true, stderr = false }
     local statement = vm:call(vm:call("java.sql.DriverManager", "getConnection", "jdbc:h2:mem:"), "createStatement")

@@ -163,6 +163,10 @@ describe("vm:rewind", function()
     text.raises("the program has a live socket", function() vm:checkpoint() end)
     vm:rewind(mark)
     assert.equal(3, vm:call("java.lang.Math", "abs", -3))
+    assert.equal("<mark at tick 0>", tostring(mark))
+    do local _closed <close> = mark end
+    text.raises("the mark has been closed", function() vm:rewind(mark) end)
+    assert.equal(0, vm.machine:checkpoint_bytes())
   end)
 end)
 

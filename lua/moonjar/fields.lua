@@ -106,4 +106,13 @@ function M.check(what, given, checks)
   return checked
 end
 
+---Raises an error unless a method's argument is a handle.
+---@param name string of the method
+---@param object any
+function M.check_handle(name, object)
+  if require "moonjar.core".is_handle(object) then return end
+  local hint = type(object) == "string" and '; vm:handle(obj, "field") gives the handle of a String' or ""
+  caller.raise("%s: expected a Java object, not %s%s", name, caller.show(object), hint)
+end
+
 return M

@@ -1,6 +1,7 @@
 -- Going back to where an object was made, and to where it was put in its holder.
 local caller = require "moonjar.caller"
 local core = require "moonjar.core"
+local fields = require "moonjar.fields"
 local snapshots = require "moonjar.explore.snapshot"
 local Trip = require "moonjar.explore.trip"
 
@@ -13,10 +14,7 @@ local STRIDE = 5000 -- ticks; a birth is first narrowed down to this many, at fu
 ---@param object any
 ---@return integer id
 local function id_of(vm, name, object)
-  if not core.is_handle(object) then
-    caller.raise('%s: expected a Java object, not %s%s', name, caller.show(object),
-      type(object) == "string" and '; vm:handle(obj, "field") gives the handle of a String' or "")
-  end
+  fields.check_handle(name, object)
   return vm:open_machine():id_of(object)
 end
 

@@ -2,6 +2,7 @@
 -- found by a census, and not by collecting. The modules that answer are loaded when they are first asked.
 local caller = require "moonjar.caller"
 local core = require "moonjar.core"
+local fields = require "moonjar.fields"
 
 local MOST_HOLDERS = 12
 
@@ -25,14 +26,6 @@ local function census_of(vm)
   if vm.census then vm.census:close() end
   vm.census = machine:census()
   return vm.census
-end
-
----@param name string of the method
----@param object any
-local function check_handle(name, object)
-  if core.is_handle(object) then return end
-  local hint = type(object) == "string" and '; vm:handle(obj, "field") gives the handle of a String' or ""
-  caller.raise("%s: expected a Java object, not %s%s", name, caller.show(object), hint)
 end
 
 local Histogram = { __name = "moonjar.Histogram" }
@@ -75,7 +68,7 @@ end
 ---@param object moonjar.Handle
 ---@return moonjar.Holders paths none for garbage
 function Vm:why(object)
-  check_handle("why", object)
+  fields.check_handle("why", object)
   local ref, found, more = census_of(self):ref(object), {}, false
   if ref then found, more = require "moonjar.memory.holders".of_one(self:open_machine(), ref, MOST_HOLDERS) end
   return setmetatable({ more = more or nil, table.unpack(found) }, Holders)
@@ -85,7 +78,7 @@ end
 ---@param object moonjar.Handle
 ---@return integer bytes 0 for garbage
 function Vm:retained(object)
-  check_handle("retained", object)
+  fields.check_handle("retained", object)
   local census = census_of(self)
   local ref = census:ref(object)
   return ref and census:group_of(ref) and census:retained(ref) or 0
@@ -131,7 +124,7 @@ local HEADER = 12
 ---@param object moonjar.Handle
 ---@return moonjar.Inspection
 function Vm:inspect(object)
-  check_handle("inspect", object)
+  fields.check_handle("inspect", object)
   local facts = self:open_machine():inspect(object)
   table.sort(facts.layout, function(a, b) return a.offset < b.offset end)
   local layout, reached = { { name = "(header)", offset = 0, size = HEADER } }, HEADER
