@@ -77,7 +77,7 @@ it("a call after going back returns, though it outlasts the moment of a later ch
     assert(pauses < 100, "it pauses for ever")
   end)
   vm:call("Playground", "loop")
-  assert.equal(1, vm:call("Playground", "echo", 1))
+  assert.equal("done", vm:call("Playground", "echo", "done"))
 end)
 
 it("vm:gc returns though the seed has delayed a cleaner", function()

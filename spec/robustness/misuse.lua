@@ -21,11 +21,12 @@ local EVENTS = {
   "exit", "instruction", "field_read", "field_write", "array_write", "throw", "oom",
 }
 local ODDITIES = { 0, 1, 2, -1, 1000, math.maxinteger, math.mininteger, 0.5, 0 / 0, math.huge, true, false, io.stdin }
+local function balk() error "balked" end
 local CIRCLE = {}
 CIRCLE[1], CIRCLE.next = CIRCLE, CIRCLE
 for _, odd in ipairs {
   CIRCLE, { n = math.maxinteger }, { n = -1 }, { [0.5] = 1, [true] = 2 }, ("x"):rep(70000), coroutine.create(print),
-  setmetatable({}, { __index = error, __len = error, __tostring = error, __pairs = error }), moonjar.long(1), error,
+  setmetatable({}, { __index = balk, __len = balk, __tostring = balk, __pairs = balk }), moonjar.long(1), balk,
 } do
   ODDITIES[#ODDITIES + 1] = odd
 end
