@@ -52,7 +52,7 @@ function Future:is_due(now, is_changed, is_stop)
   local is_there = snapshots.same_moment(now, era.follows)
   if is_changed then return is_there and era.by_handler end
   if now.kind == "end" or now.ticks > era.follows.ticks then return true end
-  return is_there and (is_stop or not EARLY[self.vm.event.event])
+  return is_there and (is_stop or not (self.vm.event and EARLY[self.vm.event.event]))
 end
 
 ---@return moonjar.Era era that the VM is now at the start of
