@@ -91,7 +91,7 @@ end
 function Console:trap_interrupts(handler)
   local terminal = self.terminal
   local outer = terminal and terminal.trap_interrupts(handler)
-  return defer(function() return terminal and terminal.trap_interrupts(outer) end)
+  return defer(function() if terminal then terminal.trap_interrupts(outer) end end)
 end
 
 return Console
