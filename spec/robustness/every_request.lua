@@ -81,7 +81,7 @@ local function sweep_boot(area)
     vm:close()
     holdings.check_returned(before)
     if not oom then break end
-    if not ok and not problem:find "the VM could not start: .*%S" then failures[#failures + 1] = problem end
+    if not ok and not tostring(problem):find "the VM could not start: .*%S" then failures[#failures + 1] = problem end
     count = count + 1
   end
   trials.report("boot " .. area, count, failures)

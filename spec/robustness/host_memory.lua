@@ -44,6 +44,7 @@ local function look(event)
 end
 
 ---Each is a name, what makes its VM, and what is done while memory is short.
+---@type any[][]
 local TASKS = {
   { "boot", function() end, function()
     local vm <close> = open()

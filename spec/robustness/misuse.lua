@@ -20,6 +20,7 @@ local EVENTS = {
   "alloc", "move", "free", "gc_start", "gc_end", "class_load", "native_alloc", "thread_start", "thread_end", "enter",
   "exit", "instruction", "field_read", "field_write", "array_write", "throw", "oom",
 }
+---@type any[]
 local ODDITIES = { 0, 1, 2, -1, 1000, math.maxinteger, math.mininteger, 0.5, 0 / 0, math.huge, true, false, io.stdin }
 local function balk() error "balked" end
 local CIRCLE = {}

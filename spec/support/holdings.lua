@@ -4,6 +4,7 @@ local utils = require "pl.utils"
 
 local M = {}
 
+---Resident memory leaves out mapped files, whose pages the kernel may take back and so hide growth.
 ---@param pid? string by default this process
 ---@return { resident_kb: integer, addresses_gb: integer, descriptors: integer, mappings: integer }
 function M.measure(pid)
@@ -13,7 +14,7 @@ function M.measure(pid)
     if tonumber(name) then descriptors = descriptors + 1 end
   end
   return {
-    resident_kb = tonumber(status:match "VmRSS:%s*(%d+)"), addresses_gb = status:match "VmSize:%s*(%d+)" // 2 ^ 20 | 0,
+    resident_kb = tonumber(status:match "RssAnon:%s*(%d+)"), addresses_gb = status:match "VmSize:%s*(%d+)" // 2 ^ 20 | 0,
     descriptors = descriptors, mappings = select(2, assert(utils.readfile(folder .. "/maps")):gsub("\n", "")),
   }
 end
