@@ -75,7 +75,8 @@ local function sweep_boot(area)
   local step = step_in(area)
   for after = math.random(step) - 1, math.maxinteger, step do
     local vm = open()
-    vm.machine:plan_failures(area, after, count % 2 == 0 and 1 or math.maxinteger)
+    -- Not for ever, because the JDK's ClassLoaderValue tries again until it succeeds.
+    vm.machine:plan_failures(area, after, count % 2 == 0 and 1 or 100)
     local ok, problem = pcall(vm.boot, vm)
     local oom = vm:result().oom
     vm:close()
