@@ -161,6 +161,15 @@ describe("vm:branch", function()
   end
 end)
 
+describe("a compiler or build tool that moonjar runs", function()
+  it("ends when moonjar alone is killed", function()
+    local sandbox <close> = Sandbox.new { ["a.lua"] = [[
+      require "moonjar.core".capture(".", { "sh", "-c", "echo started >&3; kill -KILL $PPID; exec sleep 60" })]] }
+    local outcome = sandbox:run({ "sh", "-c", '"$0" a.lua 3>&1 | cat', paths.moonjar }, { timeout = 30 })
+    assert.same({ 0, "started\n" }, { outcome.code, outcome.stdout })
+  end)
+end)
+
 describe("vm:sweep", function()
   local function sweep_bank(vm, area, more)
     vm:call("Bank", "make", area)

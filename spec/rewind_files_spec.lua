@@ -1,6 +1,7 @@
 local assert = require "moonjar.assert"
 local dir = require "pl.dir"
 local moonjar = require "moonjar"
+local paths = require "spec.support.paths"
 local Sandbox = require "spec.support.sandbox"
 local text = require "spec.support.text"
 local utils = require "pl.utils"
@@ -162,4 +163,159 @@ describe("going back over changes to files", function()
     vm:next()
     assert.equal(25, vm:reverse_step().frame.line)
   end)
+end)
+
+-- Each method calls `pause` four times. It starts with the files `f` and `d/x`.
+local WAYS = [[
+  import static java.nio.file.StandardOpenOption.*;
+  import java.io.*;
+  import java.nio.channels.*;
+  import java.nio.file.*;
+  import java.nio.file.attribute.*;
+  class Ways {
+    static String tag = "a";
+    static final Path F = Path.of("f"), D = Path.of("d"), X = Path.of("d/x");
+    static void pause() {}
+    static void pause(int times) { while (times-- > 0) pause(); }
+    static void append(Path file) throws Exception { Files.writeString(file, tag, APPEND); pause(); }
+    static void folderBecomesLink() throws Exception {
+      append(X);
+      Files.createSymbolicLink(D, Files.move(D, Path.of("e")).toAbsolutePath());
+      for (int i = 0; i < 3; i++) append(X);
+    }
+    static void mapping() throws Exception {
+      FileChannel channel = FileChannel.open(F, READ, WRITE);
+      pause(4);
+      channel.map(FileChannel.MapMode.READ_WRITE, 0, 1).put((byte) 'm');
+    }
+    static void child() throws Exception {
+      for (int i = 0; i < 3; i++) append(F);
+      new ProcessBuilder("cp", "f", "g").start().waitFor();
+    }
+    static void permissions() throws Exception {
+      var view = Files.getFileAttributeView(F, PosixFileAttributeView.class, LinkOption.NOFOLLOW_LINKS);
+      for (String mode : "rwx------ rw------- rwxr----- rw-r-----".split(" ")) {
+        System.out.println(PosixFilePermissions.toString(view.readAttributes().permissions()));
+        view.setPermissions(PosixFilePermissions.fromString(mode));
+        pause();
+      }
+    }
+    static void folderMode() throws Exception {
+      pause(4);
+      System.out.println(PosixFilePermissions.toString(Files.getPosixFilePermissions(Files.move(D, Path.of("e")))));
+    }
+    static void nameless() throws Exception {
+      OutputStream out = new FileOutputStream("f");
+      InputStream in = new FileInputStream("f");
+      Files.delete(F);
+      for (int i = 0; i < 4; i++, pause()) {
+        out.write(i);
+        System.out.println(in.available());
+      }
+    }
+    static void listing() throws Exception {
+      Path moved = Files.move(D, Path.of("e"));
+      pause(2);
+      try (DirectoryStream<Path> names = Files.newDirectoryStream(moved)) {
+        append(F);
+        append(F);
+        for (Path name : names) System.out.println(name);
+      }
+    }
+    static void readOnly() throws Exception {
+      OutputStream out = new FileOutputStream("f", true);
+      F.toFile().setReadOnly();
+      for (int i = 0; i < 4; i++, pause()) out.write('0' + i);
+    }
+    static void hardLink() throws Exception { Files.createLink(Path.of("g"), F); pause(); append(F); }
+    public static void main(String[] args) throws Exception { Ways.class.getDeclaredMethod(args[0]).invoke(null); }
+  }]]
+
+describe("the real files of a program", function()
+  local FILES = { f = "old", ["d/x"] = "old" }
+
+  local function start(sandbox, way)
+    local vm = moonjar.new { java = WAYS, cwd = sandbox.root }
+    vm:start("Ways", way)
+    vm:break_at "Ways:9"
+    return vm
+  end
+
+  local function describe_files(sandbox)
+    return sandbox:run({ "sh", "-c", "find . -type f -printf '%p %m ' -exec md5sum {} ';' | sort" }, {}).stdout
+  end
+
+  local function finish(vm, sandbox)
+    local result = vm:run()
+    assert.completes(result)
+    return { result.stdout, result.fingerprint, describe_files(sandbox) }
+  end
+
+  for way in ("folderBecomesLink mapping child permissions folderMode nameless listing"):gmatch "%a+" do
+    it("end as after one unbroken run, with " .. way, function()
+      local plain <close> = Sandbox.new(FILES)
+      local unbroken <close> = start(plain, way)
+      local expected = finish(unbroken, plain)
+
+      local sandbox <close> = Sandbox.new(FILES)
+      local vm <close> = start(sandbox, way)
+      local marks = { vm:checkpoint() }
+      for pauses = 1, 3 do
+        vm:continue()
+        if pauses < 3 then marks[#marks + 1] = vm:checkpoint() end
+      end
+      local files = describe_files(sandbox)
+      for index = #marks, 1, -1 do
+        vm:rewind(marks[index])
+        if way ~= "child" then assert.equal(expected[1], vm:branch(function() return vm:run().stdout end)) end
+        assert.equal(files, describe_files(sandbox))
+      end
+      if way == "nameless" then vm:rewind(marks[2]) end
+      assert.same(expected, finish(vm, sandbox))
+    end)
+  end
+
+  it("are not left for copies that could never be found the same", function()
+    local sandbox <close> = Sandbox.new(FILES)
+    local vm <close> = start(sandbox, "hardLink")
+    local mark = vm:checkpoint()
+    vm:continue()
+    text.raises("have hard links", function() vm:rewind(mark) end)
+    vm:run()
+    assert.equal("olda", utils.readfile(sandbox:path "g"))
+  end)
+
+  ---Runs a script that has gone back over the program's first two pauses. Even for root, modes count.
+  local function run_after_rewind(sandbox, way, rest)
+    sandbox:write("Ways.java", WAYS)
+    sandbox:write("a.lua", [[
+      local vm <close> = require "moonjar".new { java = "Ways.java" }
+      vm:start("Ways", arg[1])
+      vm:break_at "Ways:9"
+      vm:continue()
+      local mark = vm:checkpoint()
+      vm:continue()
+      vm:rewind(mark)
+      ]] .. rest)
+    local is_root = require "lfs".attributes("/proc/self", "uid") == 0
+    local program = is_root and { "setpriv", "--bounding-set=-dac_override", paths.moonjar } or { paths.moonjar }
+    return sandbox:run(program, { "a.lua", way })
+  end
+
+  it("get each write once, though one has been made read-only while open", function()
+    local sandbox <close> = Sandbox.new(FILES)
+    local outcome = run_after_rewind(sandbox, "readOnly", "vm:branch(function() vm:run() end) vm:run()")
+    assert.same({ "", "old0123" }, { outcome.stderr, utils.readfile(sandbox:path "f") })
+  end)
+
+  for what, rest in pairs {
+    ["as many changes, but others"] = 'vm:statics("Ways").tag = "b" vm:continue()',
+    ["fewer changes"] = 'pcall(vm.call, vm, "java.lang.System", "exit", 0) vm:run()',
+  } do
+    it("are said to be out of step after a rerun that makes " .. what, function()
+      local sandbox <close> = Sandbox.new(FILES)
+      text.contains("it has private copies", run_after_rewind(sandbox, "child", rest).stderr)
+      assert.equal("oldaa", utils.readfile(sandbox:path "f"))
+    end)
+  end
 end)

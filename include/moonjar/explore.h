@@ -67,9 +67,10 @@ bool mj_checkpoint_is_reachable(mj_vm *vm, const mj_checkpoint *checkpoint, mj_e
  * the same place. */
 bool mj_checkpoint_restore(mj_vm *vm, const mj_checkpoint *checkpoint, mj_error *error);
 
-/* After a restore, the VM repeats its changes to files on private copies. This says whether it has made other
- * changes than before, in which case it keeps to the copies. */
-bool mj_files_have_strayed(const mj_vm *vm);
+/* After a restore, the VM repeats its changes to files on private copies. If it has caught up, this returns
+ * it to the real ones. It says whether it has made other changes than before instead, or fewer if it
+ * `has_ended`, in which case it keeps to the copies. */
+bool mj_files_have_strayed(mj_vm *vm, bool has_ended);
 
 void mj_checkpoint_free(mj_checkpoint *checkpoint, uint64_t *bytes);
 

@@ -131,8 +131,10 @@ function Machine:can_restore(checkpoint) end
 ---@return string? err
 function Machine:restore(checkpoint) end
 
+---See mj_files_have_strayed.
+---@param has_ended? boolean
 ---@return boolean
-function Machine:has_strayed() end
+function Machine:has_strayed(has_ended) end
 
 ---@return integer bytes that its checkpoints take
 function Machine:checkpoint_bytes() end
@@ -276,6 +278,15 @@ function core.reply(reply) end
 ---@param seconds number
 ---@return integer? position of one that has begun to reply
 function core.await(children, seconds) end
+
+---Runs a program with no input. It ends if this process does.
+---@param folder string
+---@param words string[] the first is looked for in PATH
+---@return string output of both streams
+---@return true? ok
+---@return "exit"|"signal" how
+---@return integer code 127 if it could not be started
+function core.capture(folder, words) end
 
 ---See mj_files_keep_inputs.
 ---@param folder string

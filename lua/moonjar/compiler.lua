@@ -107,10 +107,8 @@ local function run_javac(folder, jdk, sources)
   if not path.isfile(javac) then
     return nil, ("cannot compile Java without %s: install the whole JDK, not only its runtime"):format(javac)
   end
-  local command = utils.quote_arg(List(ENVIRONMENT):clone():append(javac):extend(TUNING):append "@arguments")
-  local pipe = assert(io.popen(("cd %s && %s </dev/null 2>&1"):format(utils.quote_arg(folder), command)))
-  local output = pipe:read "a"
-  local ok, how, code = pipe:close()
+  local words = List(ENVIRONMENT):clone():append(javac):extend(TUNING):append "@arguments"
+  local output, ok, how, code = core.capture(folder, words)
   if ok then return true end
   local names = {}
   for _, each in ipairs(sources) do names["sources/" .. each.name] = each.origin or path.basename(each.name) end

@@ -91,7 +91,7 @@ static int machine_checkpoint_bytes(lua_State *L)
 
 static int machine_has_strayed(lua_State *L)
 {
-    lua_pushboolean(L, mj_files_have_strayed(mj_lua_check_vm(L, 1)));
+    lua_pushboolean(L, mj_files_have_strayed(mj_lua_check_vm(L, 1), lua_toboolean(L, 2)));
     return 1;
 }
 

@@ -1,4 +1,4 @@
-/* Child processes, each of which runs some Lua on a copy of this one and replies with a string.
+/* Child processes. Each runs some Lua on a copy of this one, or another program, and replies with a string.
  *
  * No child outlives its owner: closing a child kills it, and the kernel signals it when its parent ends. */
 #include <errno.h>
@@ -57,17 +57,23 @@ static int child_close(lua_State *L)
     return 0;
 }
 
-/* Waits for the end of its reply. Returns that, and what ended the child if it was not its own wish. */
-static int child_finish(lua_State *L)
+/* Waits for the end of it. */
+static void push_reply(lua_State *L, int replies)
 {
-    child *finished = luaL_checkudata(L, 1, CHILD);
     luaL_Buffer reply;
     luaL_buffinit(L, &reply);
     for (ssize_t size = 1; size > 0 || (size < 0 && errno == EINTR);) {
-        size = read(finished->replies, luaL_prepbuffsize(&reply, PIPE_BUF), PIPE_BUF);
+        size = read(replies, luaL_prepbuffsize(&reply, PIPE_BUF), PIPE_BUF);
         if (size > 0) luaL_addsize(&reply, size);
     }
     luaL_pushresult(&reply);
+}
+
+/* Returns its reply, and what ended the child if it was not its own wish. */
+static int child_finish(lua_State *L)
+{
+    child *finished = luaL_checkudata(L, 1, CHILD);
+    push_reply(L, finished->replies);
     int status = end_child(finished);
     if (WIFSIGNALED(status))
         lua_pushfstring(L, "was ended by SIG%s", sigabbrev_np(WTERMSIG(status)));
@@ -175,6 +181,42 @@ static int jobs_await(lua_State *L)
     return 1;
 }
 
+static _Noreturn void be_program(pid_t parent, const char *folder, const char **words, int output)
+{
+    enum { NOT_STARTED = 127 }; /* as from a shell */
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    dup2(output, STDOUT_FILENO);
+    dup2(output, STDERR_FILENO);
+    dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+    if (getppid() == parent && chdir(folder) == 0) execvp(words[0], (char *const *)words);
+    dprintf(STDERR_FILENO, "cannot run %s in %s: %s\n", words[0], folder, strerror(errno));
+    _exit(NOT_STARTED);
+}
+
+static int jobs_capture(lua_State *L)
+{
+    const char *folder = luaL_checkstring(L, 1);
+    int count = (int)luaL_len(L, 2), ends[2], status = 0;
+    luaL_checkstack(L, count + LUA_MINSTACK, NULL);
+    const char **words = (const char **)lua_newuserdatauv(L, (count + 1) * sizeof(char *), 0);
+    for (int i = 0; i <= count; i++) {
+        lua_geti(L, 2, i + 1);
+        words[i] = lua_tostring(L, -1);
+    }
+    luaL_argcheck(L, words[0], 2, "no program");
+    if (pipe2(ends, O_CLOEXEC) != 0) return luaL_error(L, "cannot start a process: %s", strerror(errno));
+    pid_t parent = getpid(), pid = fork();
+    int error = errno;
+    if (pid == 0) be_program(parent, folder, words, ends[1]);
+    close(ends[1]);
+    push_reply(L, ends[0]);
+    close(ends[0]);
+    if (pid < 0) return luaL_error(L, "cannot start a process: %s", strerror(error));
+    while (waitpid(pid, &status, 0) < 0 && errno == EINTR) continue;
+    errno = 0; /* or Lua would take the status for a failure to run it */
+    return 1 + luaL_execresult(L, status);
+}
+
 static int jobs_keep_inputs(lua_State *L)
 {
     mj_files_keep_inputs(luaL_checkstring(L, 1));
@@ -184,9 +226,13 @@ static int jobs_keep_inputs(lua_State *L)
 void mj_lua_open_jobs(lua_State *L)
 {
     static const luaL_Reg functions[] = {
-        {"fork", jobs_fork},          {"reply", jobs_reply},
-        {"await", jobs_await},        {"keep_inputs", jobs_keep_inputs},
-        {"remove_tree", remove_tree}, {NULL, NULL},
+        {"fork", jobs_fork},
+        {"reply", jobs_reply},
+        {"await", jobs_await},
+        {"keep_inputs", jobs_keep_inputs},
+        {"remove_tree", remove_tree},
+        {"capture", jobs_capture},
+        {NULL, NULL},
     };
     static const luaL_Reg methods[] = {
         {"finish", child_finish}, {"close", child_close}, {"__gc", child_close}, {NULL, NULL}};

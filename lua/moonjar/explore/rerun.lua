@@ -91,9 +91,10 @@ function Rerun:return_to(mark)
   end
 end
 
----Says once that the program's changes to files are no longer real.
-function Rerun:warn_if_strayed()
-  if self.has_warned or not self.vm:open_machine():has_strayed() then return end
+---Gives a program that has caught up its real files back, or says once that its changes to them are no longer real.
+---@param has_ended? boolean
+function Rerun:warn_if_strayed(has_ended)
+  if not self.vm:open_machine():has_strayed(has_ended) or self.has_warned then return end
   self.has_warned = true
   io.stderr:write("moonjar: after going back, the program changed its files in another way than before. ",
     "The real files keep the first run's changes, and it has private copies.\n")

@@ -95,13 +95,11 @@ local function ask(tool, folder, top)
 
   local wrapper = top .. "/" .. tool.wrapper
   local words = List(path.isfile(wrapper) and { "sh", wrapper } or { tool.program })
-  local command = utils.quote_arg(words:extend(tool.arguments(folder, top, scratch)))
+  words:extend(tool.arguments(folder, top, scratch))
   -- In the C locale, Java cannot open a path that is not ASCII.
   local locale = os.getenv "LC_ALL" or os.getenv "LC_CTYPE" or os.getenv "LANG" or "C"
-  if locale == "C" or locale == "POSIX" then command = "LC_ALL=C.UTF-8 " .. command end
-  local pipe = assert(io.popen(("cd %s && %s </dev/null 2>&1"):format(utils.quote_arg(folder), command)))
-  local output = pipe:read "a"
-  local built, _, code = pipe:close()
+  if locale == "C" or locale == "POSIX" then words = List { "env", "LC_ALL=C.UTF-8" }:extend(words) end
+  local output, built, _, code = core.capture(folder, words)
   if code == 127 then return nil, ("this is a %s project, but %s is not installed"):format(tool.name, tool.program) end
   if not built then
     output = output:gsub("\27%[[%d;]*m", ""):sub(1, MOST_OUTPUT):match "^(.*%S)" or ""

@@ -149,7 +149,7 @@ end
 ---@return moonjar.Stop
 local function complete(vm, stop, event)
   stop.event, vm.stop = stop.event or event, stop
-  if vm.rerun then vm.rerun:warn_if_strayed() end
+  if vm.rerun then vm.rerun:warn_if_strayed(stop.reason == "exit") end
   if stop.reason == "step" then stop.value = stop.event.value end
   if not stop.result then stop.frame, stop.thread = vm:open_machine():top(event.thread_id) end
   return stop
@@ -202,6 +202,7 @@ function Vm:close()
   if not machine then return end
   if journal.current then journal.current:finish(self) end
   self:warn_of_unbound()
+  if self.rerun then self.rerun:warn_if_strayed() end
   if self.history then self.history:close() end
   self.machine, self.listeners = nil, {}
   if self.census then self.census:close() end

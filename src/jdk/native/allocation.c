@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <zlib.h>
 
-#include "jdk/native/world.h"
+#include "jdk/native/versions.h"
 #include "offheap/offheap.h"
 
 /* ---- malloc ---- */
@@ -152,8 +152,9 @@ static uLong hook_adler32(uLong sum, const Bytef *buffer, uInt size)
 
 static void *hook_mmap(void *wanted, size_t size, int access, int flags, int descriptor, off_t offset)
 {
-    void *address = mmap(wanted, size, access, flags, descriptor, offset);
     mj_thread *t = mj_hooked_thread();
+    if (t) mj_versions_note_mapping(t->vm, descriptor);
+    void *address = mmap(wanted, size, access, flags, descriptor, offset);
     if (!t || address == MAP_FAILED) return address;
     mj_note_effect(t->vm, "mapped", "a file");
     mj_mapping *mapping = MJ_POOL_NEW(&t->vm->pool, mj_mapping);

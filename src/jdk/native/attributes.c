@@ -1,4 +1,4 @@
-/* What stat says in a fixed world.
+/* What stat says in a fixed world, and the calls that set attributes through a descriptor.
  *
  * The JDK hashes a file's number and date (ZipFile's cache does), so the host's would change the ticks.
  * Files are numbered in the order that Java first looks at them, and dated by the VM's clock: at the start of
@@ -6,6 +6,8 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/time.h>
+#include <sys/xattr.h>
+#include <unistd.h>
 
 #include "jdk/native/descriptors.h"
 #include "jdk/native/private.h"
@@ -137,7 +139,47 @@ static int hook_fstat(int number, struct stat *status)
     return 0;
 }
 
-/* ---- Setting the date ---- */
+/* ---- Setting them ---- */
+
+/* The descriptor may be one that was opened only to read. */
+static void before_setting(int number)
+{
+    char path[PATH_MAX];
+    if (!mj_fixed_vm() || !mj_path_of(number, path)) return;
+    mj_versions_note_path(mj_fixed_vm(), AT_FDCWD, path, MJ_PATH_WRITE);
+    mj_private_claim_open(number);
+}
+
+static int hook_fchmod(int number, mode_t mode)
+{
+    before_setting(number);
+    return fchmod(number, mode);
+}
+
+static int hook_fchown(int number, uid_t user, gid_t group)
+{
+    before_setting(number);
+    return fchown(number, mj_trade_user(user), mj_trade_group(group));
+}
+
+/* No copy of a file has these. */
+static void before_setting_extended(int number)
+{
+    before_setting(number);
+    mj_note_effect(mj_fixed_vm(), "changed", "a file's extended attributes");
+}
+
+static int hook_fsetxattr(int number, const char *name, const void *value, size_t size, int flags)
+{
+    before_setting_extended(number);
+    return fsetxattr(number, name, value, size, flags);
+}
+
+static int hook_fremovexattr(int number, const char *name)
+{
+    before_setting_extended(number);
+    return fremovexattr(number, name);
+}
 
 /* Takes the date that a call has just set as it is. A NULL `path` stands for `folder` itself. */
 static int keep_date(int result, int folder, const char *path, int flags)
@@ -151,18 +193,9 @@ static int keep_date(int result, int folder, const char *path, int flags)
     return 0;
 }
 
-/* The descriptor may be one that was opened only to read. */
-static void before_setting_date(int number)
-{
-    char path[PATH_MAX];
-    if (!mj_fixed_vm() || !mj_path_of(number, path)) return;
-    mj_versions_note_path(mj_fixed_vm(), AT_FDCWD, path, MJ_PATH_WRITE);
-    mj_private_claim_open(number);
-}
-
 static int hook_futimesat(int folder, const char *path, const struct timeval times[2])
 {
-    if (!path) before_setting_date(folder);
+    if (!path) before_setting(folder);
     const char *real = MJ_REAL_AT(folder, path, MJ_PATH_WRITE);
     return keep_date(futimesat(folder, real, times), folder, real, 0);
 }
@@ -180,15 +213,25 @@ static int hook_lutimes(const char *path, const struct timeval times[2])
 
 static int hook_futimens(int number, const struct timespec times[2])
 {
-    before_setting_date(number);
+    before_setting(number);
     return keep_date(futimens(number, times), number, NULL, 0);
 }
 
 const mj_libc_hook mj_attribute_hooks[] = {
-    {"stat", hook_stat, MJ_FOR_CORE},         {"stat64", hook_stat, MJ_FOR_CORE},
-    {"lstat", hook_lstat, MJ_FOR_CORE},       {"lstat64", hook_lstat, MJ_FOR_CORE},
-    {"fstat", hook_fstat, MJ_FOR_CORE},       {"fstat64", hook_fstat, MJ_FOR_CORE},
-    {"fstatat64", hook_fstatat, MJ_FOR_CORE}, {"utimes", hook_utimes, MJ_FOR_ALL},
-    {"lutimes", hook_lutimes, MJ_FOR_CORE},   {"futimesat", hook_futimesat, MJ_FOR_CORE},
-    {"futimens", hook_futimens, MJ_FOR_CORE}, {0},
+    {"stat", hook_stat, MJ_FOR_CORE},
+    {"stat64", hook_stat, MJ_FOR_CORE},
+    {"lstat", hook_lstat, MJ_FOR_CORE},
+    {"lstat64", hook_lstat, MJ_FOR_CORE},
+    {"fstat", hook_fstat, MJ_FOR_CORE},
+    {"fstat64", hook_fstat, MJ_FOR_CORE},
+    {"fstatat64", hook_fstatat, MJ_FOR_CORE},
+    {"utimes", hook_utimes, MJ_FOR_ALL},
+    {"lutimes", hook_lutimes, MJ_FOR_CORE},
+    {"futimesat", hook_futimesat, MJ_FOR_CORE},
+    {"futimens", hook_futimens, MJ_FOR_CORE},
+    {"fchmod", hook_fchmod, MJ_FOR_CORE},
+    {"fchown", hook_fchown, MJ_FOR_CORE},
+    {"fsetxattr", hook_fsetxattr, MJ_FOR_CORE},
+    {"fremovexattr", hook_fremovexattr, MJ_FOR_CORE},
+    {0},
 };

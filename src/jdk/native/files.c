@@ -152,7 +152,6 @@ DEFINE_PATH_HOOK(int, chown, (const char *path, uid_t user, gid_t group),
                  MJ_REAL_TO(WRITE, path), mj_trade_user(user), mj_trade_group(group))
 DEFINE_PATH_HOOK(int, lchown, (const char *path, uid_t user, gid_t group),
                  MJ_REAL_TO(REPLACE, path), mj_trade_user(user), mj_trade_group(group))
-DEFINE_PATH_HOOK(int, fchown, (int number, uid_t user, gid_t group), number, mj_trade_user(user), mj_trade_group(group))
 DEFINE_PATH_HOOK(int, symlink, (const char *target, const char *path),
                  target[0] == '/' ? mj_public_path(MJ_REAL_TO(READ_LINK, target)) : target, MJ_REAL_TO(CREATE, path))
 /* clang-format on */
@@ -263,7 +262,6 @@ const mj_libc_hook mj_file_hooks[] = {
     {"chmod", hook_chmod, MJ_FOR_ALL},
     {"chown", hook_chown, MJ_FOR_CORE},
     {"lchown", hook_lchown, MJ_FOR_CORE},
-    {"fchown", hook_fchown, MJ_FOR_CORE},
     {"mkdir", hook_mkdir, MJ_FOR_ALL},
     {"mknod", hook_mknod, MJ_FOR_ALL},
     {"link", hook_link, MJ_FOR_ALL},

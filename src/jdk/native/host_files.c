@@ -66,10 +66,23 @@ bool mj_read_link(const char *path, char target[PATH_MAX])
     return size > 0;
 }
 
+/* A file that is open can be written whatever its mode has become, so its owner may open it again. */
+static int open_again(const char *path, int flags)
+{
+    struct stat status;
+    int number = open(path, flags);
+    if (number >= 0 || errno != EACCES || stat(path, &status) != 0 ||
+        chmod(path, status.st_mode | S_IRUSR | S_IWUSR) != 0)
+        return number;
+    number = open(path, flags);
+    chmod(path, status.st_mode);
+    return number;
+}
+
 bool mj_reopen(int number, const char *path)
 {
     off_t offset = lseek(number, 0, SEEK_CUR);
-    int fresh = open(path, (fcntl(number, F_GETFL) & ~O_NOFOLLOW) | O_CLOEXEC);
+    int fresh = open_again(path, (fcntl(number, F_GETFL) & ~O_NOFOLLOW) | O_CLOEXEC);
     bool is_done = fresh >= 0 && lseek(fresh, offset, SEEK_SET) == offset &&
                    dup3(fresh, number, fcntl(number, F_GETFD) ? O_CLOEXEC : 0) == number;
     if (fresh >= 0) close(fresh);

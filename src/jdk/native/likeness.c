@@ -191,6 +191,7 @@ bool mj_likeness_write(const mj_likeness *likeness, const char *path)
 
 void mj_likeness_detach(mj_likeness *likeness, mj_vm *vm)
 {
+    if (!likeness) return;
     likeness->record = likeness->status.st_mode ? mj_file_detach(vm, &likeness->status) : NULL;
     for (mj_likeness *entry = likeness->first; entry; entry = entry->next) mj_likeness_detach(entry, vm);
 }
@@ -199,6 +200,7 @@ void mj_likeness_attach(mj_likeness *likeness, const char *path)
 {
     struct stat status;
     char inner[PATH_MAX];
+    if (!likeness) return;
     find_status(path, &status);
     if (status.st_mode) mj_file_attach(likeness->record, &status);
     for (mj_likeness *entry = likeness->first; entry; entry = entry->next)

@@ -31,7 +31,7 @@ bool mj_likeness_write(const mj_likeness *likeness, const char *path);
 bool mj_likeness_write_bytes(const mj_likeness *likeness, int number);
 
 /* To the host a copy is another file, and to Java it must not be. So the VM's stand-ins are first taken from
- * the files that a likeness was made of, and then given to those that are at `path`. */
+ * the files that a likeness was made of, and then given to those that are at `path`. Both pass over NULL. */
 void mj_likeness_detach(mj_likeness *likeness, mj_vm *vm);
 void mj_likeness_attach(mj_likeness *likeness, const char *path);
 

@@ -106,7 +106,7 @@ static bool copy_tree(const char *from, const char *to)
                    (mj_join_path(source, from, "/", entry->d_name) &&
                     mj_join_path(copy, to, "/", entry->d_name) && copy_tree(source, copy));
     closedir(folder);
-    return is_whole && pass_stand_in(&status, to);
+    return is_whole && chmod(to, status.st_mode | S_IRWXU) == 0 && pass_stand_in(&status, to);
 }
 
 static bool need_scratch(void)
@@ -124,13 +124,11 @@ static bool claim(const char *path)
 
 /* ---- Descriptors ---- */
 
-/* A file that has no name left is copied to one that loses its own. */
-static bool reopen_nameless(int number, const struct stat *status)
+static bool is_held_by(const mj_vm *vm, int number)
 {
-    char copy[PATH_MAX];
-    return need_scratch() && mj_join_path(copy, scratch, "/", ".nameless") &&
-           mj_copy_file(mj_link_of(number).text, copy, status) && pass_stand_in(status, copy) &&
-           mj_reopen(number, copy) && unlink(copy) == 0;
+    MJ_TABLE_EACH (entry, &vm->world->folders)
+        if (dirfd((DIR *)entry->key) == number) return true;
+    return mj_descriptor_of(vm, number);
 }
 
 /* VMs open everything with O_CLOEXEC, which tells the files that they write from those that the script does.
@@ -149,12 +147,32 @@ static bool visit_open(bool (*visit)(int number, const struct stat *status))
     for (const struct dirent *entry; is_done && (entry = readdir(all));) {
         int number = (int)strtol(entry->d_name, NULL, 10);
         struct stat status;
-        if (number > STDERR_FILENO && number != dirfd(all) && (!only || mj_descriptor_of(only, number)) &&
+        if (number > STDERR_FILENO && number != dirfd(all) && (!only || is_held_by(only, number)) &&
             fstat(number, &status) == 0 && (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
             is_done = visit(number, &status);
     }
     closedir(all);
     return is_done;
+}
+
+/* A file that has no name left is copied to one that loses its own, once all its descriptors lead there. */
+static struct {
+    struct stat status;
+    char copy[PATH_MAX];
+} nameless;
+
+static bool follow_nameless(int number, const struct stat *status)
+{
+    return status->st_dev != nameless.status.st_dev || status->st_ino != nameless.status.st_ino ||
+           mj_reopen(number, nameless.copy);
+}
+
+static bool reopen_nameless(int number, const struct stat *status)
+{
+    nameless.status = *status;
+    return need_scratch() && mj_join_path(nameless.copy, scratch, "/", ".nameless") &&
+           mj_copy_file(mj_link_of(number).text, nameless.copy, status) &&
+           pass_stand_in(status, nameless.copy) && visit_open(follow_nameless) && unlink(nameless.copy) == 0;
 }
 
 /* The parent and its other children share each descriptor's offset. */

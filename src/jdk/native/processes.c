@@ -14,6 +14,7 @@
 #include "base/arena.h"
 #include "jdk/native/descriptors.h"
 #include "jdk/native/private.h"
+#include "jdk/native/versions.h"
 
 /* forkAndExec's arguments. Text is in byte arrays, with a zero after each string. */
 enum {
@@ -160,6 +161,7 @@ static void hand_over_pipes(launch *child, int32_t *descriptors, bool has_starte
 MJ_BUILTIN(fork_and_exec)
 {
     mj_vm *vm = t->vm;
+    mj_versions_rejoin(vm);
     if (mj_files_are_private())
         mj_vm_fail(
             vm, "a branch, a trial or a rerun cannot start a child process, which would see the real files");

@@ -1,6 +1,7 @@
 #include "jdk/native/versions.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <search.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -14,6 +15,7 @@
 
 /* Of the originals, and of each version. */
 #define ROOM ((int64_t)(256 * MJ_MB))
+#define UNCOPIABLE "files that are unreadable, have hard links or exceed 256 MB"
 
 typedef struct changed_path {
     struct changed_path *earlier;
@@ -36,14 +38,16 @@ typedef struct mj_versions {
 
 typedef struct open_file {
     int number;
+    struct stat status;
     char *path;            /* NULL if it has no name left, */
-    mj_likeness *contents; /* and then these */
+    mj_likeness *contents; /* and then the first descriptor that writes it has these */
 } open_file;
 
 struct mj_version {
     uint64_t state;
     size_t count, open_count;
-    mj_likeness **paths; /* by index; one that changed only later is as its original */
+    mj_likeness *
+        *paths; /* by index, as take_paths gives them; one that changed only later is as its original */
     open_file *open;
 };
 
@@ -52,7 +56,7 @@ struct mj_version {
 static void note_lasting_change(mj_vm *vm)
 {
     vm->world->versions->has_given_up = true;
-    mj_note_effect(vm, "changed", "files that are unreadable, have hard links or exceed 256 MB");
+    mj_note_effect(vm, "changed", UNCOPIABLE);
 }
 
 static void add_path(mj_vm *vm, const char *path)
@@ -80,7 +84,15 @@ static void free_paths(mj_likeness **paths, size_t count, uint64_t *bytes)
     free((void *)paths);
 }
 
-/* The changed paths, as `viewer` sees them. NULL sees the real ones. */
+static bool is_in_changed_folder(const mj_versions *versions, const char *path)
+{
+    char folder[PATH_MAX];
+    return mj_join_path(folder, path, "", "") && mj_drop_last_name(folder) &&
+           mj_paths_cover(versions->paths, folder);
+}
+
+/* The changed paths, as `viewer` sees them. NULL sees the real ones. A path is left NULL once a folder above
+ * it stands for it. That may have become a link, which would lead out of the private copies. */
 static mj_likeness **take_paths(const mj_versions *versions, const mj_vm *viewer, const mj_version *similar,
                                 uint64_t *bytes)
 {
@@ -88,6 +100,7 @@ static mj_likeness **take_paths(const mj_versions *versions, const mj_vm *viewer
     char place[PATH_MAX];
     mj_likeness **paths = (mj_likeness **)calloc(versions->count + 1, sizeof(mj_likeness *));
     for (const changed_path *each = versions->latest; paths && each; each = each->earlier) {
+        if (is_in_changed_folder(versions, each->text)) continue;
         const mj_likeness *other =
             similar && each->index < similar->count ? similar->paths[each->index] : NULL;
         paths[each->index] =
@@ -99,10 +112,12 @@ static mj_likeness **take_paths(const mj_versions *versions, const mj_vm *viewer
     return paths;
 }
 
-/* Goes over to the real files, if the private copies are the same. */
-static void try_to_rejoin(mj_vm *vm)
+void mj_versions_rejoin(mj_vm *vm)
 {
     const mj_versions *versions = vm->world->versions;
+    if (!mj_private_is_for(vm) || vm->world->file_changes != versions->real_changes ||
+        vm->world->maps_private_copy)
+        return;
     uint64_t bytes = 0;
     mj_version own = {.count = versions->count, .paths = take_paths(versions, vm, NULL, &bytes)};
     mj_likeness **real = own.paths ? take_paths(versions, NULL, &own, &bytes) : NULL;
@@ -113,6 +128,7 @@ static void try_to_rejoin(mj_vm *vm)
         for (size_t i = 0; i < own.count; i++) mj_likeness_detach(own.paths[i], vm);
         for (const changed_path *each = versions->latest; each; each = each->earlier)
             mj_likeness_attach(own.paths[each->index], each->text);
+        if (versions->has_given_up) note_lasting_change(vm);
     }
     free_paths(real, own.count, &bytes);
     free_paths(own.paths, own.count, &bytes);
@@ -126,7 +142,7 @@ void mj_versions_note_write(mj_vm *vm)
     if (!versions) return;
     int error = errno;
     if (mj_clock_now(vm) != world->file_changed_at) {
-        if (mj_private_is_for(vm) && world->file_changes == versions->real_changes) try_to_rejoin(vm);
+        mj_versions_rejoin(vm);
         world->file_changed_at = mj_clock_now(vm);
         world->file_changes++;
     }
@@ -148,26 +164,45 @@ void mj_versions_note_path(mj_vm *vm, int folder, const char *path, mj_path_use 
     errno = error;
 }
 
-bool mj_files_have_strayed(const mj_vm *vm)
+void mj_versions_note_mapping(mj_vm *vm, int number)
 {
-    return mj_private_is_for(vm) && vm->world->file_changes > vm->world->versions->real_changes;
+    char path[PATH_MAX];
+    mj_versions_rejoin(vm);
+    if (mj_private_is_for(vm) && mj_path_of(number, path) && mj_paths_cover(vm->world->versions->paths, path))
+        vm->world->maps_private_copy = true;
+}
+
+bool mj_files_have_strayed(mj_vm *vm, bool has_ended)
+{
+    mj_versions_rejoin(vm);
+    return mj_private_is_for(vm) &&
+           (has_ended || vm->world->file_changes >= vm->world->versions->real_changes);
 }
 
 /* ---- Keeping ---- */
+
+static bool is_same_file(const open_file *first, const open_file *second)
+{
+    return first->status.st_dev == second->status.st_dev && first->status.st_ino == second->status.st_ino;
+}
+
+static bool keep_nameless(const mj_version *version, open_file *kept, uint64_t *bytes)
+{
+    int64_t room = ROOM;
+    for (const open_file *earlier = version->open; earlier < kept; earlier++)
+        if (earlier->contents && is_same_file(earlier, kept)) return true;
+    return (kept->contents = mj_likeness_take(mj_link_of(kept->number).text, NULL, &room, bytes));
+}
 
 static bool keep_open_file(mj_vm *vm, int number, mj_version *version, uint64_t *bytes)
 {
     const mj_descriptor *descriptor = mj_descriptor_of(vm, number);
     struct stat status;
     char path[PATH_MAX];
-    int64_t room = ROOM;
-    if (!descriptor || descriptor->kind != MJ_DESCRIPTOR_FILE || fstat(number, &status) != 0 ||
-        (!status.st_nlink && !descriptor->file))
-        return true;
+    if (!descriptor || descriptor->kind != MJ_DESCRIPTOR_FILE || fstat(number, &status) != 0) return true;
     open_file *kept = &version->open[version->open_count++];
-    kept->number = number;
-    if (!status.st_nlink)
-        return (kept->contents = mj_likeness_take(mj_link_of(number).text, NULL, &room, bytes));
+    *kept = (open_file){.number = number, .status = status};
+    if (!status.st_nlink) return !descriptor->file || keep_nameless(version, kept, bytes);
     if (!mj_path_of(number, path)) return false;
     if (descriptor->file) add_path(vm, path);
     return (kept->path = strdup(path));
@@ -215,16 +250,30 @@ static mj_likeness *likeness_in(const mj_version *version, const changed_path *p
     return path->index < version->count ? version->paths[path->index] : path->original;
 }
 
+/* Only files that can be read whole can later be found the same as their copies. */
+static bool could_rejoin(const mj_vm *vm, const mj_version *similar)
+{
+    const mj_versions *versions = vm->world->versions;
+    uint64_t bytes = 0;
+    mj_likeness **paths = take_paths(versions, vm, similar, &bytes);
+    bool is_whole = paths != NULL;
+    free_paths(paths, versions->count, &bytes);
+    return is_whole;
+}
+
 /* The earlier paths come last, since the original of a folder has the changes made in it before. */
 bool mj_version_prepare(mj_vm *vm, const mj_version *version, mj_error *error)
 {
     mj_versions *versions = vm->world->versions;
     if (version->state == vm->world->file_state) return true;
     bool was_private = mj_private_is_for(vm);
+    if (!mj_files_are_private() && !could_rejoin(vm, version))
+        return mj_fail(error, NULL, "the program has since changed %s, which cannot be undone", UNCOPIABLE);
     if (!mj_private_begin(vm, error)) return false;
     char place[PATH_MAX];
     for (const changed_path *each = versions->latest; each; each = each->earlier) {
-        if (mj_private_clear(each->text, place) && mj_likeness_write(likeness_in(version, each), place))
+        const mj_likeness *likeness = likeness_in(version, each);
+        if (!likeness || (mj_private_clear(each->text, place) && mj_likeness_write(likeness, place)))
             continue;
         mj_fail(error, NULL, "cannot make a private copy of %s: %s", each->text, strerror(errno));
         if (!was_private) mj_private_end(vm);
@@ -234,13 +283,25 @@ bool mj_version_prepare(mj_vm *vm, const mj_version *version, mj_error *error)
     return true;
 }
 
-static void reopen_nameless(const open_file *file)
+static void reopen_nameless(const mj_version *version, const open_file *file)
 {
     int copy = memfd_create("nameless", MFD_CLOEXEC);
     if (copy < 0) return;
-    if (mj_likeness_write_bytes(file->contents, copy) && mj_reopen(file->number, mj_link_of(copy).text))
+    if (mj_likeness_write_bytes(file->contents, copy)) {
+        fchmod(copy, file->status.st_mode);
+        for (const open_file *each = version->open; each < version->open + version->open_count; each++)
+            if (is_same_file(each, file)) mj_reopen(each->number, mj_link_of(copy).text);
         mj_likeness_attach(file->contents, mj_link_of(copy).text);
+    }
     close(copy);
+}
+
+/* It still leads to the real file, and a write had better fail than reach that twice. */
+static void cut_off(int number)
+{
+    int nothing = open("/dev/null", O_PATH | O_CLOEXEC);
+    dup3(nothing, number, O_CLOEXEC);
+    close(nothing);
 }
 
 /* A file that was moved is in two likenesses, and the earlier says where it is. */
@@ -266,9 +327,10 @@ void mj_version_enter(mj_vm *vm, const mj_version *version)
         mj_likeness_attach(likeness_in(version, each), mj_private_place(vm, each->text, place));
     for (const open_file *file = version->open; file < version->open + version->open_count; file++)
         if (file->contents)
-            reopen_nameless(file);
-        else if (mj_paths_cover(versions->paths, file->path))
-            mj_reopen(file->number, mj_private_place(vm, file->path, place));
+            reopen_nameless(version, file);
+        else if (file->path && mj_paths_cover(versions->paths, file->path) &&
+                 !mj_reopen(file->number, mj_private_place(vm, file->path, place)))
+            cut_off(file->number);
 }
 
 void mj_versions_close(mj_vm *vm)

@@ -22,6 +22,13 @@ typedef struct mj_version mj_version;
 void mj_versions_note_write(mj_vm *vm);
 void mj_versions_note_path(mj_vm *vm, int folder, const char *path, mj_path_use use);
 
+/* Goes over to the real files if the VM has caught up, and its copies are the same. A change does so itself,
+ * so this is for whatever else the copies would not do for. */
+void mj_versions_rejoin(mj_vm *vm);
+
+/* Called before a descriptor's file is mapped. A mapping cannot be led to another file afterwards. */
+void mj_versions_note_mapping(mj_vm *vm, int number);
+
 /* `similar` and `bytes` are as for a checkpoint. Returns NULL for lack of memory. */
 mj_version *mj_version_keep(mj_vm *vm, const mj_version *similar, uint64_t *bytes);
 void mj_version_free(mj_version *version, uint64_t *bytes);

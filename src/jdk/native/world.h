@@ -47,6 +47,7 @@ typedef struct mj_world {
     uint64_t file_state;          /* the same only if the files are */
     uint64_t file_changes;
     int64_t file_changed_at;
+    bool maps_private_copy;
 } mj_world;
 
 /* Notes such an effect, as in "opened" and a path. `vm` may be NULL. */
