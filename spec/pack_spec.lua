@@ -103,6 +103,12 @@ describe("a pack", function()
     assert.is_false(path.isdir(away:path ".cache"))
   end)
 
+  -- The fingerprint is not asked for, as it belongs to one build of the JDK.
+  it("opens whole when an earlier release made it", function()
+    local replayed = away:moonjar { "replay", require "spec.support.paths".root .. "/spec/packs/0.1.0.zip" }
+    assert.equal("argument, from a file, from input", replayed.stdout:match "^[^\n]*", replayed.stderr)
+  end)
+
   it("holds a run that fails", function()
     text.contains("with the script's failure", pack("fail").stdout)
     local replayed = replay()
