@@ -38,22 +38,26 @@ describe("a sample of the soak:", function()
   end
 end)
 
+-- It waits for Lua's collector, so it needs a process whose heap is small.
 it("a finalizer can close a VM, but not while moonjar is reading it", function()
-  local vm <close> = moonjar.new {}
-  vm:gc()
-  local refusals, is_asking = 0, true
-  local function lurk()
-    setmetatable({}, { __gc = function()
-      if not is_asking then return vm:close() end
-      if debug.getinfo(2, "S").what == "C" and not pcall(vm.close, vm) then refusals = refusals + 1 end
-      lurk()
-    end })
-  end
-  lurk()
-  while refusals < 3 do vm:histogram() end
-  is_asking = false
-  collectgarbage()
-  assert.error_matches(function() vm:memory() end, "the VM is closed")
+  local sandbox <close> = require "spec.support.sandbox".new { ["a.lua"] = [[
+    local vm <close> = require "moonjar".new {}
+    vm:gc()
+    local refusals, is_asking = 0, true
+    local function lurk()
+      setmetatable({}, { __gc = function()
+        if not is_asking then return vm:close() end
+        if debug.getinfo(2, "S").what == "C" and not pcall(vm.close, vm) then refusals = refusals + 1 end
+        lurk()
+      end })
+    end
+    lurk()
+    while refusals < 3 do vm:histogram() end
+    is_asking = false
+    collectgarbage()
+    print(pcall(vm.memory, vm))]] }
+  local outcome = sandbox:moonjar { "a.lua" }
+  assert.matches("^false.*the VM is closed", outcome.stdout .. outcome.stderr)
 end)
 
 it("vm:run in a handler refuses to wait for a thread that a call has stopped", function()
