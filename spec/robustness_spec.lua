@@ -39,25 +39,18 @@ describe("a sample of the soak:", function()
 end)
 
 -- It waits for Lua's collector, so it needs a process whose heap is small.
-it("a finalizer can close a VM, but not while moonjar is reading it", function()
-  local sandbox <close> = require "spec.support.sandbox".new { ["a.lua"] = [[
-    local vm <close> = require "moonjar".new {}
-    vm:gc()
-    local refusals, is_asking = 0, true
-    local function lurk()
-      setmetatable({}, { __gc = function()
-        if not is_asking then return vm:close() end
-        if debug.getinfo(2, "S").what == "C" and not pcall(vm.close, vm) then refusals = refusals + 1 end
-        lurk()
-      end })
-    end
-    lurk()
-    while refusals < 3 do vm:histogram() end
-    is_asking = false
-    collectgarbage()
-    print(pcall(vm.memory, vm))]] }
-  local outcome = sandbox:moonjar { "a.lua" }
-  assert.matches("^false.*the VM is closed", outcome.stdout .. outcome.stderr)
+it("a finalizer can close a VM, but not when it has interrupted C", function()
+  local vm <close>, outcome = moonjar.new {}, nil
+  local function drop_closer()
+    setmetatable({}, { __gc = function() outcome = select(2, pcall(vm.close, vm)) or "closed" end })
+  end
+  collectgarbage()
+  drop_closer()
+  while not outcome do string.rep("x", 1000) end
+  assert.matches("a finalizer cannot use a VM here", outcome)
+  drop_closer()
+  collectgarbage()
+  assert.error_matches(function() vm:memory() end, "the VM is closed")
 end)
 
 it("vm:run in a handler refuses to wait for a thread that a call has stopped", function()
