@@ -109,6 +109,11 @@ describe("a pack", function()
     assert.equal("argument, from a file, from input", replayed.stdout:match "^[^\n]*", replayed.stderr)
   end)
 
+  it("is named in a command that a shell takes as it is", function()
+    local packed = home:moonjar { "pack", "a.lua", "pass", "-o", "my run; 1.zip" }
+    text.contains("Repeat it with: moonjar replay 'my run; 1.zip'", packed.stdout)
+  end)
+
   it("holds a run that fails", function()
     text.contains("with the script's failure", pack("fail").stdout)
     local replayed = replay()

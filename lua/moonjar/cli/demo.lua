@@ -29,7 +29,7 @@ local function copy(name, source)
   if lfs.symlinkattributes(file) then return cli.fail("%s is already here; move it away first", file) end
   local ok, problem = core.write_file(file, source)
   if not ok then return cli.fail("cannot write %s", problem) end
-  print(("Wrote %s. Run it with: moonjar %s"):format(file, file))
+  print(("Wrote %s. Run it with: moonjar %s"):format(file, require "pl.utils".quote_arg(file)))
   return 0
 end
 

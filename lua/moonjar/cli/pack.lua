@@ -50,7 +50,8 @@ function M.main(args, command)
   end
   local count = tablex.size(runs)
   print(("Packed %d %s into %s (%s)%s. Repeat it with: moonjar replay %s"):format(count, count == 1 and "run" or "runs",
-    zip, size.format(path.getsize(target)), exit_code == 0 and "" or ", with the script's failure", zip))
+    zip, size.format(path.getsize(target)), exit_code == 0 and "" or ", with the script's failure",
+    require "pl.utils".quote_arg(zip)))
   return 0
 end
 
