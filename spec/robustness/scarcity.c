@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <lauxlib.h>
+#include <pwd.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -51,6 +52,16 @@ void *calloc(size_t number, size_t each)
 {
     return !is_in_libnet(__builtin_return_address(0)) && refuses() ? NULL
                                                                    : count(__libc_calloc(number, each));
+}
+
+/* glibc crashes if it cannot allocate while it reads nsswitch.conf. */
+struct passwd *getpwuid(uid_t user)
+{
+    long long planned = times;
+    times = 0;
+    struct passwd *found = ((__typeof__(getpwuid) *)dlsym(RTLD_NEXT, "getpwuid"))(user);
+    times = planned;
+    return found;
 }
 
 void free(void *block)
