@@ -38,7 +38,6 @@ describe("a sample of the soak:", function()
   end
 end)
 
--- It waits for Lua's collector, so it needs a process whose heap is small.
 it("a finalizer can close a VM, but not when it has interrupted C", function()
   local vm <close>, outcome = moonjar.new {}, nil
   local function drop_closer()

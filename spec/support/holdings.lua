@@ -14,7 +14,8 @@ function M.measure(pid)
     if tonumber(name) then descriptors = descriptors + 1 end
   end
   return {
-    resident_kb = tonumber(status:match "RssAnon:%s*(%d+)"), addresses_gb = status:match "VmSize:%s*(%d+)" // 2 ^ 20 | 0,
+    resident_kb = tonumber(status:match "RssAnon:%s*(%d+)"),
+    addresses_gb = status:match "VmSize:%s*(%d+)" // 2 ^ 20 | 0,
     descriptors = descriptors, mappings = select(2, assert(utils.readfile(folder .. "/maps")):gsub("\n", "")),
   }
 end
