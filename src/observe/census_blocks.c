@@ -175,7 +175,7 @@ mj_block_shares mj_census_blocks(mj_census *census, bool merged)
         uintptr_t key = mj_hash_add(0, kind, sizeof kind) | 1;
         size_t position =
             merged ? mj_table_position(&census->pool, &positions, key, shares.count) : shares.count;
-        if (position == shares.count) {
+        if (position >= shares.count) {
             MJ_VEC_PUSH(&census->pool, &shares, *facts);
         } else {
             shares.items[position].share.count++;

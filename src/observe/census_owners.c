@@ -39,7 +39,7 @@ mj_class_shares mj_census_metaspace(mj_census *census)
             uint64_t bytes = price.bytes[MJ_NON_CLASS_SPACE] + price.bytes[MJ_CLASS_SPACE];
             if (!bytes) continue;
             size_t position = mj_table_position(&census->pool, &positions, kind_of(*cls), shares.count);
-            if (position == shares.count) MJ_VEC_PUSH(&census->pool, &shares, empty_share(*owner, *cls));
+            if (position >= shares.count) MJ_VEC_PUSH(&census->pool, &shares, empty_share(*owner, *cls));
             shares.items[position].share.count++;
             shares.items[position].share.bytes += bytes;
         }
