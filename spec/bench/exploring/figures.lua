@@ -14,7 +14,7 @@ function FIGURES.sweep()
   vm:call("Catalogue", "build", vm:call("java.util.HashMap", "new"), 150)
   check()
   local start = now()
-  return vm:sweep { run = run, check = check }.trials / (now() - start)
+  return vm:sweep { run = run, check = check, jobs = 1 }.trials / (now() - start)
 end
 
 function FIGURES.classes()

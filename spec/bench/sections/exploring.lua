@@ -4,11 +4,10 @@ local process = require "spec.support.process"
 
 local FIGURES = paths.root .. "/spec/bench/exploring/figures.lua"
 
----@param jobs string
 ---@param ... string
 ---@return string ... what figures.lua printed
-local function figure(jobs, ...)
-  local command = { timeout = 600, paths.moonjar, "--jobs", jobs, FIGURES, ... }
+local function figure(...)
+  local command = { timeout = 600, paths.moonjar, FIGURES, ... }
   return require "pl.utils".splitv(process.check(command).stdout, "[\t\n]")
 end
 
@@ -16,7 +15,7 @@ end
 ---@param program string[] a main class and its arguments
 ---@return number seconds
 local function bisect_with_java(program)
-  local classes, fails, passes, start = figure("1", "classes"), 0, 512, now()
+  local classes, fails, passes, start = figure("classes"), 0, 512, now()
   while passes - fails > 1 do
     local middle = (fails + passes) // 2
     local outcome = process.run {
@@ -28,28 +27,26 @@ local function bisect_with_java(program)
   return now() - start
 end
 
----@param jobs string
 ---@param program string[]
 ---@return fun(): number, number
-local function min_heap(jobs, program)
+local function min_heap(program)
   return function()
-    return bisect_with_java(program) / tonumber((figure(jobs, "min_heap", table.unpack(program)))), 5
+    return bisect_with_java(program) / tonumber((figure("min_heap", table.unpack(program)))), 5
   end
 end
 
 local CASES = {
-  { name = "sweep, trials a second", measure = function() return tonumber((figure("1", "sweep"))), 500 end },
-  { name = "min_heap 2 MB, x java", measure = min_heap("1", { "Catalogue", "1", "5000" }) },
-  { name = "min_heap 42 MB, x java", measure = min_heap("1", { "Ledger", "140000" }) },
-  { name = "min_heap thrashing, x java", measure = min_heap("1", { "Catalogue", "1", "400000" }) },
-  { name = "min_heap thrashing, 2 jobs", measure = min_heap("2", { "Catalogue", "1", "400000" }) },
-  { name = "reverse-step, ms", measure = function() return tonumber((figure("1", "reverse_step", "60"))), 100 end },
-  { name = "checkpoints, MB", measure = function() return tonumber((figure("1", "checkpoints", "20"))), 512 end },
+  { name = "sweep, trials a second", measure = function() return tonumber((figure("sweep"))), 500 end },
+  { name = "min_heap 2 MB, x java", measure = min_heap({ "Catalogue", "1", "5000" }) },
+  { name = "min_heap 42 MB, x java", measure = min_heap({ "Ledger", "140000" }) },
+  { name = "min_heap thrashing, x java", measure = min_heap({ "Catalogue", "1", "400000" }) },
+  { name = "reverse-step, ms", measure = function() return tonumber((figure("reverse_step", "60"))), 100 end },
+  { name = "checkpoints, MB", measure = function() return tonumber((figure("checkpoints", "20"))), 512 end },
 }
 
 ---@type bench.Section
 return {
-  title = "Exploring: wall time with one job, with a 64 MB heap for the sweep and for a minute's recorded run",
+  title = "Exploring: wall time. The sweep has one job, and min_heap every processor, as java has",
   columns = { { title = "moonjar", format = "%.1f" }, { title = "goal", format = "%.0f" } },
   cases = function() return CASES end,
   measure = function(case) return { case.measure() } end,
