@@ -1,6 +1,7 @@
 /* libzip, loaded when it is first called. It brings OpenSSL with it, which would be a tenth of a small
  * program's time and memory, and few runs need it. The rest of the code uses <zip.h> as usual. */
 #include <dlfcn.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <zip.h>
@@ -22,8 +23,19 @@ static void *find(const char *name)
         return function arguments;                   \
     }
 
+/* Opening converts each entry's time, and unless TZ is set libc looks at /etc/localtime anew for each. That
+ * is most of the cost, so TZ names the same file meanwhile. */
+zip_t *zip_open(const char *path, int flags, int *code)
+{
+    static char local_zone[] = "TZ=:/etc/localtime";
+    __typeof__(zip_open) *open_archive = find("zip_open");
+    bool is_lent = !getenv("TZ") && putenv(local_zone) == 0;
+    zip_t *archive = open_archive(path, flags, code);
+    if (is_lent) unsetenv("TZ");
+    return archive;
+}
+
 /* clang-format off */
-FORWARD(zip_t *, zip_open, (const char *path, int flags, int *code), (path, flags, code))
 FORWARD(int, zip_close, (zip_t *archive), (archive))
 FORWARD(void, zip_discard, (zip_t *archive), (archive))
 FORWARD(zip_int64_t, zip_get_num_entries, (zip_t *archive, zip_flags_t flags), (archive, flags))
