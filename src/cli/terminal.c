@@ -39,12 +39,13 @@ static void call_handler(lua_State *L, lua_Debug *where)
     lua_error(L);
 }
 
+/* A count alone can be missed, if the signal comes while Lua is deciding whether to call another hook. */
 static void on_interrupt(int number)
 {
     if (reader)
         cancelled = true;
     else if (!mj_lua_interrupt())
-        lua_sethook(main_thread, call_handler, LUA_MASKCOUNT, 1);
+        lua_sethook(main_thread, call_handler, LUA_MASKCOUNT | LUA_MASKLINE, 1);
 }
 
 /* Stands in for coroutine.create or wrap. A signal handler cannot tell which coroutine is running, so each
