@@ -8,11 +8,8 @@ enum {
     MOST_BLOCKS = 32 << 20, /* their records must fit in the VM's pool */
 };
 
-/* A larger slot has a span to itself. */
+/* A larger slot has a span to itself, and its pages go back to the host as soon as it is freed. */
 #define LARGEST_SHARED (256 * MJ_KB)
-
-/* Holding a block back takes only its addresses, so from this size on its pages go back to the host. */
-#define LEAST_RELEASED (16 * MJ_KB)
 
 #define HELD_BACK_LIMIT (16 * MJ_MB)
 
@@ -126,11 +123,8 @@ static void let_go_down_to(mj_vm *vm, uint64_t cost)
 static void hold_back(mj_vm *vm, mj_block *block)
 {
     mj_offheap *offheap = vm->offheap;
-    if (block->size >= LEAST_RELEASED) {
-        uintptr_t start = mj_align_up((uintptr_t)block->address - GUARD, MJ_PAGE);
-        mj_pages_release((void *)start,
-                         mj_align_down((uintptr_t)block->address + block->size, MJ_PAGE) - start);
-    }
+    if (slot_size_for(block->size) > LARGEST_SHARED)
+        mj_pages_release(block->address - GUARD, block->size + GUARD);
     block->next = NULL;
     *(offheap->oldest_held ? &offheap->newest_held->next : &offheap->oldest_held) = block;
     offheap->newest_held = block;
