@@ -28,9 +28,10 @@ static void *find(const char *name)
 zip_t *zip_open(const char *path, int flags, int *code)
 {
     static char local_zone[] = "TZ=:/etc/localtime";
-    __typeof__(zip_open) *open_archive = find("zip_open");
+    static __typeof__(zip_open) *function;
+    if (!function) function = find("zip_open");
     bool is_lent = !getenv("TZ") && putenv(local_zone) == 0;
-    zip_t *archive = open_archive(path, flags, code);
+    zip_t *archive = function(path, flags, code);
     if (is_lent) unsetenv("TZ");
     return archive;
 }

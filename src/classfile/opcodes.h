@@ -13,6 +13,7 @@
 
 #include "classfile/bytecode.h"
 
+/* The order matters: no form before INDEX1 names a constant or a target, so its rows can be `is_plain`. */
 /* clang-format off */
 #define MJ_FORMS(X) /* name, the instruction's length (its least, for the last two) */ \
     X(NONE, 1) \
