@@ -5,6 +5,7 @@
 -- 3. Past its bounds the least recently used entries go, but none that was used in the last hour: a VM may still
 --    be reading it. So does what a killed process left, which has a dot in its name.
 local core = require "moonjar.core"
+local defer = require "moonjar.defer"
 local dir = require "pl.dir"
 local lfs = require "lfs"
 
@@ -49,7 +50,7 @@ end
 ---@param entry string
 local function remove(entry)
   local doomed = entry .. ".old"
-  if os.rename(entry, doomed) then pcall(dir.rmtree, doomed) end
+  if os.rename(entry, doomed) then core.remove_tree(doomed) end
 end
 
 ---@param root string
@@ -86,7 +87,7 @@ function M.fetch(inputs, fill)
 
   local draft, no_draft = core.make_temporary_folder(entry .. ".")
   if not draft then return nil, "cannot write to the cache: " .. no_draft end
-  local _cleanup <close> = setmetatable({}, { __close = function() pcall(dir.rmtree, draft) end })
+  local _cleanup <close> = defer(function() core.remove_tree(draft) end)
   local filled, failure = fill(draft)
   if not filled then return nil, failure end
   -- If this fails because another process was quicker, its entry is as good as ours.

@@ -43,15 +43,16 @@ end
 ---@param file string
 ---@param depth integer
 ---@param seen table<string, boolean> since links and jars may lead in circles
-local function add_version(inputs, file, depth, seen)
+---@param read_jar moonjar.JarReader
+local function add_version(inputs, file, depth, seen, read_jar)
   local status = lfs.attributes(file) or {}
   local identity = ("%s %s"):format(status.dev, status.ino)
   if seen[identity] then return end
   seen[identity] = true
   if status.mode == "file" then
     inputs[#inputs + 1] = version_of(file, status)
-    for _, named in ipairs(depth == 0 and jar.class_path(file) or {}) do
-      add_version(inputs, path.abspath(named, path.dirname(file)), 0, seen)
+    for _, named in ipairs(depth == 0 and jar.class_path(read_jar(file)) or {}) do
+      add_version(inputs, path.abspath(named, path.dirname(file)), 0, seen, read_jar)
     end
   elseif status.mode == "directory" then
     for _, name in ipairs(List(path_list.names_in(file)):sort()) do
@@ -59,7 +60,7 @@ local function add_version(inputs, file, depth, seen)
       if code then inputs[#inputs + 1] = name end
       -- A folder whose name has a dot cannot be a package, and only a module's can be at the top.
       if code or name:find(depth == 0 and "^[^.]" or "^[^.]+$") and path.isdir(file .. "/" .. name) then
-        add_version(inputs, file .. "/" .. name, depth + 1, seen)
+        add_version(inputs, file .. "/" .. name, depth + 1, seen, read_jar)
       end
     end
   end
@@ -123,6 +124,7 @@ end
 ---@field classpath string[] absolute paths
 ---@field module_path? string[] absolute paths
 ---@field options? string[] more options for javac
+---@field read_jar? moonjar.JarReader
 
 ---@param compilation moonjar.Compilation
 ---@return string? entry a folder that has `classes` and `sources`
@@ -140,7 +142,7 @@ function M.compile(compilation)
   for _, entries in ipairs { compilation.classpath, module_path } do
     inputs:append(tostring(#entries))
     local seen = {}
-    for _, entry in ipairs(entries) do add_version(inputs, entry, 0, seen) end
+    for _, entry in ipairs(entries) do add_version(inputs, entry, 0, seen, compilation.read_jar or jar.read) end
   end
   options:extend { "-sourcepath", "sources", "-cp", List { "classes" }:extend(compilation.classpath):concat ":" }
   if #module_path > 0 then options:extend { "--module-path", table.concat(module_path, ":") } end

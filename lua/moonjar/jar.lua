@@ -47,9 +47,9 @@ end
 
 ---@param path string
 ---@return string? manifest
----@return string? err that names the jar and its damage
----@return boolean? is_past_limit whether that is something which Java would not pass over, but read at great cost
-function M.manifest(path)
+---@return string? problem
+---@return boolean? is_past_limit
+local function find_manifest(path)
   local archive <close>, problem = core.open_zip(path)
   -- Java reads a jar that has a start script in front of it, and libzip does not.
   if not archive and has_prefix(path) and M.has_end_record(path) then return "" end
@@ -64,11 +64,35 @@ function M.manifest(path)
   return manifest, unread and ("the jar %s is damaged or unreadable: its manifest: %s"):format(path, unread)
 end
 
+---@class moonjar.Jar
+---@field manifest string empty if it has none, or has a problem
+---@field problem? string that names the jar and its damage
+---@field is_past_limit? boolean whether that is something which Java would not pass over, but read at great cost
+
+---@alias moonjar.JarReader fun(path: string): moonjar.Jar
+
+---@type moonjar.JarReader
+function M.read(path)
+  local manifest, problem, is_past_limit = find_manifest(path)
+  return { manifest = manifest or "", problem = problem, is_past_limit = is_past_limit }
+end
+
+---A reader that opens each jar once, under whatever names. It does not see a later change, so it serves one plan.
+---@return moonjar.JarReader
+function M.reader()
+  local known = {}
+  return function(path)
+    local real = core.realpath(path) or path
+    known[real] = known[real] or M.read(path)
+    return known[real]
+  end
+end
+
 ---The paths in a jar's Class-Path. A relative one starts at the jar's folder.
----@param path string
----@return string[] paths none if it is not a jar
-function M.class_path(path)
-  local unfolded = ("\n" .. mend.manifest(M.manifest(path) or "")):gsub("\r\n?", "\n"):gsub("\n ", "")
+---@param jar moonjar.Jar
+---@return string[]
+function M.class_path(jar)
+  local unfolded = ("\n" .. mend.manifest(jar.manifest)):gsub("\r\n?", "\n"):gsub("\n ", "")
   local main_section = unfolded:sub(1, (unfolded:find("\n\n", 1, true)))
   local _, value_start = main_section:lower():find("\nclass-path:", 1, true)
   local paths = {}

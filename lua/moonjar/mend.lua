@@ -18,7 +18,7 @@ end
 
 ---@param text string Java source
 ---@return string? copy if it needs one
-function M.source(text)
+local function mend_source(text)
   if text:sub(1, #MARK) ~= MARK then return nil end
   return copy_of(text, function(copy) return core.write_file(copy, text:sub(#MARK + 1)) end)
 end
@@ -32,7 +32,7 @@ end
 ---@param file string
 ---@param manifest string the one that it has
 ---@return string? copy if it needs one
-function M.jar(file, manifest)
+local function mend_jar(file, manifest)
   local clean = M.manifest(manifest)
   local content = clean ~= manifest and require "pl.utils".readfile(file, true)
   if not content then return nil end
@@ -41,6 +41,27 @@ function M.jar(file, manifest)
     local archive <close> = written and core.open_zip(copy, "a") or nil
     return archive and archive:add("META-INF/MANIFEST.MF", copy .. ".mf") and archive:save()
   end)
+end
+
+---@class moonjar.CodeFile
+---@field source? string
+---@field copy? string a clean one, if it needs one
+---@field problem? string
+---@field is_refused? boolean whether it must be kept from Java, which passes over a jar that is only damaged
+
+---Looks into a source or a jar before Java does.
+---@param file string
+---@param read_jar? moonjar.JarReader if it is a jar
+---@return moonjar.CodeFile
+function M.inspect(file, read_jar)
+  -- What is read from a pipe would be lost to Java.
+  if require "lfs".attributes(file, "mode") ~= "file" then return {} end
+  if read_jar then
+    local jar = read_jar(file)
+    return { copy = mend_jar(file, jar.manifest), problem = jar.problem, is_refused = jar.is_past_limit }
+  end
+  local source, problem = require "moonjar.source".read_file(file)
+  return { source = source, copy = source and mend_source(source), problem = problem, is_refused = not source }
 end
 
 return M

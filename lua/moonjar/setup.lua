@@ -76,6 +76,7 @@ local function compile(options, launch, world, jdk)
   local entry, problem = require "moonjar.compiler".compile {
     java = options.java --[[@as string[] ]], folder = world.folder, jdk = jdk, options = javac_options(launch),
     classpath = classpath, module_path = launch.module_path and world:find(launch.module_path),
+    read_jar = world.read_jar,
   }
   if not entry then
     -- A damaged jar is a plainer cause than what javac makes of it.

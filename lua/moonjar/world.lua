@@ -21,6 +21,7 @@ local PID = 4242
 ---@field folders integer how many those are
 ---@field cwd string as Java sees it
 ---@field environment table<string, string>
+---@field read_jar moonjar.JarReader
 local World = {}
 World.__index = World
 
@@ -47,6 +48,7 @@ function World.new(options, folder, jdk)
   return setmetatable({
     options = options, folder = folder, cwd = cwd, environment = environment, stand_ins = {}, folders = 0,
     mounts = options.real_paths and {} or { { seen = JDK, real = jdk.home }, { seen = WORK, real = real_cwd } },
+    read_jar = jar.reader(),
   }, World)
 end
 
@@ -79,15 +81,15 @@ end
 ---@param seen table<string, boolean>
 ---@param top string the highest so far
 ---@return string
-local function find_top(file, seen, top)
+function World:find_top(file, seen, top)
   seen[file] = true
-  for _, named in ipairs(path.isfile(file) and jar.class_path(file) or {}) do
+  for _, named in ipairs(path.isfile(file) and jar.class_path(self.read_jar(file)) or {}) do
     local at = parent_of(file)
     for step in (path.isabs(named) and "" or named):gmatch "[^/]+" do
       if step == ".." then at = parent_of(at) elseif step ~= "." then at = path.join(at, step) end
       if #at < #top and top:sub(1, #at) == at and step == ".." then top = at end
     end
-    if not seen[at] then top = find_top(at, seen, top) end
+    if not seen[at] then top = self:find_top(at, seen, top) end
   end
   return top
 end
@@ -112,7 +114,7 @@ function World:show_file(entry, real, is_jar)
   -- A link keeps its name if it stays in its folder, as Debian's do. Java follows any other to the real file.
   local folder = parent_of(real)
   local file = core.realpath(parent_of(entry)) == folder and path.join(folder, path.basename(entry)) or real
-  local top = is_jar and find_top(file, {}, folder) or folder
+  local top = is_jar and self:find_top(file, {}, folder) or folder
   return self:mount(top) .. file:sub(top == "/" and 1 or #top + 1)
 end
 
@@ -125,16 +127,10 @@ function World:show(entry, is_source)
   local real = assert(core.realpath(entry) or caller.raise("%s does not exist", entry))
   if path.isdir(real) then return self.options.real_paths and entry or self:mount(real) end
   local is_jar = not (is_source or entry:find "%.java$")
-  local copy
-  if is_jar then
-    local manifest, problem = jar.manifest(entry)
-    copy = mend.jar(entry, manifest or caller.raise("%s", problem))
-  else
-    local text, problem = require "moonjar.source".read_file(entry)
-    copy = mend.source(text or caller.raise("%s", problem))
-  end
+  local found = mend.inspect(entry, is_jar and self.read_jar or nil)
+  if found.problem then caller.raise("%s", found.problem) end
   local shown = self:show_file(entry, real, is_jar)
-  if copy then self.mounts[#self.mounts + 1] = { seen = shown, real = copy } end
+  if found.copy then self.mounts[#self.mounts + 1] = { seen = shown, real = found.copy } end
   return shown
 end
 

@@ -111,7 +111,7 @@ function M.report_damaged_jars(plan)
   local jar, lfs = require "moonjar.jar", require "lfs"
   for _, path in ipairs(plan.classpath) do
     if lfs.attributes(path, "mode") == "file" then
-      local _, problem = jar.manifest(path)
+      local problem = jar.read(path).problem
       if problem then cli.fail("%s", problem) end
     end
   end

@@ -138,19 +138,13 @@ end
 ---@return string? source empty if there is none
 ---@return string? err
 local function inspect_program(plan, given)
-  local mode, file, source, copy = given and given.mode, plan.classpath[1] or "", "", nil
-  -- What is read from a pipe would be lost to Java.
-  if given and mode == "source" and require "lfs".attributes(given.name, "mode") == "file" then
-    local text, problem = require "moonjar.source".read_file(given.name)
-    if not text then return nil, problem end
-    file, source, copy = given.name, text, require "moonjar.mend".source(text)
-  elseif mode == "jar" or file:find "%.jar$" then
-    local manifest, problem, is_past_limit = require "moonjar.jar".manifest(file)
-    if is_past_limit then return nil, problem end
-    copy = require "moonjar.mend".jar(file, manifest or "")
-  end
-  plan.config.mounts = { copy and { seen = file, real = copy } }
-  return source
+  local is_source = given and given.mode == "source"
+  local file = given and is_source and given.name or plan.classpath[1] or ""
+  if not (is_source or given and given.mode == "jar" or file:find "%.jar$") then return "" end
+  local found = require "moonjar.mend".inspect(file, not is_source and require "moonjar.jar".read or nil)
+  if found.is_refused then return nil, found.problem end
+  plan.config.mounts = { found.copy and { seen = file, real = found.copy } }
+  return found.source or ""
 end
 
 ---The plan for a program that sees the real machine, as under `java`.
