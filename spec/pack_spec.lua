@@ -65,18 +65,34 @@ describe("a pack", function()
     } }
   end
 
-  it("holds what its script compiled, and ends where that calls os.exit", function()
-    home:write("a.lua", [[
-      local moonjar = require "moonjar"
-      local classes = moonjar.compile 'class Tiny { public static void main(String[] a) { System.out.print(7); } }'
-      local vm = moonjar.new { classpath = classes }
-      io.write(vm:run "Tiny".stdout)
-      os.exit(0)
-      error "went on"]])
-    pack "any"
+  for place, exit in pairs {
+    ["its main chunk"] = "os.exit(0)",
+    ["a coroutine"] = "coroutine.wrap(os.exit)(0)",
+    ["a module"] = 'package.preload.last = function() os.exit(0) end require "last"',
+  } do
+    it("holds what its script compiled, and ends where that calls os.exit in " .. place, function()
+      home:write("a.lua", [[
+        local moonjar = require "moonjar"
+        local classes = moonjar.compile 'class Tiny { public static void main(String[] a) { System.out.print(7); } }'
+        local vm = moonjar.new { classpath = classes }
+        io.write(vm:run "Tiny".stdout)
+        ]] .. exit .. ' print "went on"')
+      assert.matches("^7Packed 1 run", pack("any").stdout)
+      local replayed = replay()
+      assert.equal(0, replayed.code, replayed.stderr)
+      assert.matches("^7The fingerprint matched", replayed.stdout)
+      assert.same({ away:path "tmp/keep" }, require "pl.dir".getallfiles(away:path "tmp"))
+    end)
+  end
+
+  it("holds the clean copy of a jar whose manifest needed one", function()
+    local archive <close> = assert(core.open_zip(home:path "lib/tool.jar", "a"))
+    assert(archive:add("META-INF/MANIFEST.MF", home:write("manifest", "\u{FEFF}Manifest-Version: 1.0")))
+    assert(archive:save())
+    pack "pass"
     local replayed = replay()
     assert.equal(0, replayed.code, replayed.stderr)
-    text.contains("7", replayed.stdout)
+    text.contains("tooltool", replayed.stdout)
   end)
 
   ---Writes a zip of some files, with a manifest that lists them.

@@ -8,8 +8,22 @@ local path = require "pl.path"
 local size = require "moonjar.size"
 local tablex = require "pl.tablex"
 local tapes = require "moonjar.pack.tape"
+local utils = require "pl.utils"
+local words = require "moonjar.words"
 
 local M = {}
+
+---@param zip string as the user named it
+---@param bytes integer
+---@param runs table<string, moonjar.RunNote>
+---@param exit_code integer the script's
+local function announce(zip, bytes, runs, exit_code)
+  for name, run in tablex.sort(runs) do
+    if run.outside then cli.fail("VM %s took in %s, so its replay may differ", name, run.outside) end
+  end
+  print(("Packed %s into %s (%s)%s. Repeat it with: moonjar replay %s"):format(words.count(tablex.size(runs), "run"),
+    zip, size.format(bytes), exit_code == 0 and "" or ", with the script's failure", utils.quote_arg(zip)))
+end
 
 ---@param args string[]
 ---@param command moonjar.Command
@@ -35,24 +49,18 @@ function M.main(args, command)
 
   tape:keep(script)
   tape:record { path.dirname(script), cwd }
-  local exit_code = tape:run(chosen.script, chosen.args)
-  local runs = tape:runs "runs"
-  if not next(runs) then return cli.fail("%s made no VM, so there is nothing to pack", chosen.script) end
-  require "pl.dir".makepath(tape.root .. "/files" .. cwd)
-  local manifest = {
-    versions = format.versions(jdk), script = script, cwd = cwd, args = chosen.args, exit_code = exit_code,
-  }
-  local written, problem = format.write(target, tape.root, manifest --[[@as moonjar.Manifest]])
-  if not written then return cli.fail("cannot write %s: %s", zip, problem) end
-
-  for name, run in tablex.sort(runs) do
-    if run.outside then cli.fail("VM %s took in %s, so its replay may differ", name, run.outside) end
-  end
-  local count = tablex.size(runs)
-  print(("Packed %d %s into %s (%s)%s. Repeat it with: moonjar replay %s"):format(count, count == 1 and "run" or "runs",
-    zip, size.format(path.getsize(target)), exit_code == 0 and "" or ", with the script's failure",
-    require "pl.utils".quote_arg(zip)))
-  return 0
+  return tape:run(chosen.script, chosen.args, function(exit_code)
+    local runs = tape:runs "runs"
+    if not next(runs) then return cli.fail("%s made no VM, so there is nothing to pack", chosen.script) end
+    require "pl.dir".makepath(tape.root .. "/files" .. cwd)
+    local manifest = {
+      versions = format.versions(jdk), script = script, cwd = cwd, args = chosen.args, exit_code = exit_code,
+    }
+    local written, problem = format.write(target, tape.root, manifest --[[@as moonjar.Manifest]])
+    if not written then return cli.fail("cannot write %s: %s", zip, problem) end
+    announce(zip, path.getsize(target), runs, exit_code)
+    return 0
+  end)
 end
 
 return M

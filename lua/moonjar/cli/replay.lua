@@ -47,25 +47,13 @@ local function compare_runs(differences, name, packed, replayed)
   end
 end
 
----@param args string[]
----@param command moonjar.Command
+---Says whether the replay went as the packed run did.
+---@param tape moonjar.Tape
+---@param manifest moonjar.Manifest
+---@param jdk moonjar.Jdk
+---@param exit_code integer the script's
 ---@return integer exit_code
-function M.main(args, command)
-  local parser = argparse("moonjar replay", command.summary .. ". Trust a pack as you would a script.")
-  parser:argument("pack", "A file that moonjar pack wrote.")
-  local zip = parser:parse(args).pack
-  local jdk, no_jdk = jdks.find()
-  if not jdk then return cli.fail("%s", no_jdk) end
-  local tape <close>, no_tape = tapes.new()
-  if not tape then return cli.fail("%s", no_tape) end
-  local manifest, problem = format.read(zip, tape.root)
-  if not manifest then return cli.fail("%s is damaged, or is not a pack that can be replayed: %s", zip, problem) end
-
-  local files = tape.root .. "/files"
-  path.chdir(files .. manifest.cwd)
-  tape:play(jdk.home)
-  local exit_code = tape:run(path.relpath(files .. manifest.script), manifest.args)
-
+local function judge(tape, manifest, jdk, exit_code)
   local packed, replayed, differences = tape:runs "runs", tape:runs "replayed", List()
   for name in tablex.sort(tablex.union(packed, replayed)) do
     compare_runs(differences, name, packed[name], replayed[name])
@@ -83,6 +71,28 @@ function M.main(args, command)
     compare(differences, "the version of " .. name, manifest.versions[name], version)
   end
   return cli.fail("the replay differs from the packed run:\n  %s", differences:concat "\n  ")
+end
+
+---@param args string[]
+---@param command moonjar.Command
+---@return integer exit_code
+function M.main(args, command)
+  local parser = argparse("moonjar replay", command.summary .. ". Trust a pack as you would a script.")
+  parser:argument("pack", "A file that moonjar pack wrote.")
+  local zip = parser:parse(args).pack
+  local jdk, no_jdk = jdks.find()
+  if not jdk then return cli.fail("%s", no_jdk) end
+  local tape <close>, no_tape = tapes.new()
+  if not tape then return cli.fail("%s", no_tape) end
+  local manifest, problem = format.read(zip, tape.root)
+  if not manifest then return cli.fail("%s is damaged, or is not a pack that can be replayed: %s", zip, problem) end
+
+  local files = tape.root .. "/files"
+  path.chdir(files .. manifest.cwd)
+  tape:play(jdk.home)
+  return tape:run(path.relpath(files .. manifest.script), manifest.args, function(exit_code)
+    return judge(tape, manifest, jdk, exit_code)
+  end)
 end
 
 return M

@@ -158,7 +158,9 @@ function Tape:record(folders)
     local made = plan(options)
     made.name = self:next_name()
     made.stdin = type(options.stdin) == "table" and options.stdin.file or nil
-    for _, mount in ipairs(made.config.mounts) do dir.makepath(self.root .. "/files" .. mount.real) end
+    for _, mount in ipairs(made.config.mounts) do
+      if path.isdir(mount.real) then dir.makepath(self.root .. "/files" .. mount.real) else self:keep(mount.real) end
+    end
     for _, entry in ipairs(made.config.boot_classpath) do self:keep(entry) end
     if made.sources then self:keep(path.dirname(made.sources) .. "/classes") end
     if made.sources then self:keep(made.sources) end
@@ -220,22 +222,26 @@ function Tape:play(java_home)
   end
 end
 
----Runs the script. A call to os.exit only ends that.
+---Runs the script and then `conclude`, even if the script ends by os.exit.
 ---@param file string
 ---@param args string[]
+---@param conclude fun(exit_code: integer): integer from the script's exit code to the command's
 ---@return integer exit_code
-function Tape:run(file, args)
-  local script = coroutine.create(require "moonjar.cli.script".run_file)
-  local exit = os.exit
-  jobs.in_order = true
-  os.exit = function(code) -- luacheck: ignore 122
-    if not coroutine.isyieldable() then exit(code) end
-    coroutine.yield(code == false and 1 or math.tointeger(code) or 0)
+function Tape:run(file, args, conclude)
+  local exit, lineage = os.exit, jobs.lineage
+  local function finish(exit_code)
+    os.exit = exit -- luacheck: ignore 122
+    for _, note in pairs(self.open) do note() end
+    return conclude(exit_code)
   end
-  local _, exit_code = assert(coroutine.resume(script, file, args))
-  os.exit = exit -- luacheck: ignore 122
-  for _, note in pairs(self.open) do note() end
-  return exit_code
+  function os.exit(code, close) -- luacheck: ignore 122
+    if jobs.lineage ~= lineage then exit(code, close) end
+    local exit_code = finish(code == false and 1 or math.tointeger(code) or 0)
+    self:__close()
+    exit(exit_code)
+  end
+  jobs.in_order = true
+  return finish(require "moonjar.cli.script".run_file(file, args))
 end
 
 ---The notes in a folder, by the names of their VMs.
