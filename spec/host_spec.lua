@@ -106,6 +106,7 @@ describe("the host:", function()
       local moonjar = require "moonjar"
       local vm, files = moonjar.new { flags = { "-Xmx16m" } }, {}
       vm:gc()
+      local _ = vm:call("java.io.FileReader", "new", "greedy.lua")
       for file in function() return io.open "/dev/null" end do files[#files + 1] = file end
       for _, step in ipairs {
         function() vm:dump "out.hprof" end, function() vm:checkpoint() end, function() vm:branch(print) end,

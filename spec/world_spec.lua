@@ -24,6 +24,17 @@ local JAVA = [[
       Files.copy(Path.of(args[0]).toRealPath(), Path.of(args[1]));
     }
   }
+  class Stays {
+    static Object identity(Path path) throws Exception { return Files.readAttributes(path, "fileKey,lastModifiedTime"); }
+    public static void main(String[] args) throws Exception {
+      Path folder = Path.of("full"), file = Files.writeString(folder.resolve("file"), "");
+      Files.setLastModifiedTime(folder, java.nio.file.attribute.FileTime.fromMillis(5000));
+      List<Object> before = List.of(identity(folder), identity(file));
+      System.out.print(folder.toFile().delete() + " " + Path.of("missing").toFile().renameTo(file.toFile()) + " ");
+      System.out.print(file.toFile().renameTo(file.toFile()) + " ");
+      System.out.print(before.equals(List.of(identity(folder), identity(file))));
+    }
+  }
   class Load {
     public static void main(String[] args) throws Exception { System.out.print(Class.forName(args[0])); }
   }
@@ -86,6 +97,11 @@ describe("the fixed world", function()
     assert.equal("text", utils.readfile(sandbox:path "copy"))
   end)
 
+  it("keeps a file's number and date through a delete or a rename that leaves it where it is", function()
+    sandbox:write("full/file", "")
+    assert.equal("false false true true", run({ cwd = sandbox.root }, "Stays").stdout)
+  end)
+
   it("follows a manifest's Class-Path, sideways and upwards", function()
     local empty = moonjar.compile "class Empty {}"
     sandbox:jar("app/bin/app.jar", empty, "Main-Class: Load\nClass-Path: sibling.jar")
@@ -96,9 +112,18 @@ describe("the fixed world", function()
 
   it("passes over a name in Class-Path that has a zero byte, which the system would cut short", function()
     local jar = sandbox:jar("a.jar", library, "Class-Path: a.jar%00/a.jar b.jar")
-    assert.same({ "b.jar" }, require "moonjar.jar".class_path(jar))
+    local jars = require "moonjar.jar"
+    assert.same({ "b.jar" }, jars.class_path(jars.read(jar)))
     local vm <close> = moonjar.new { classpath = jar }
     assert.equal("Library", vm:facts(vm:class "Library").name)
+  end)
+
+  it("opens each jar once to check it, follow its Class-Path and find what was compiled against it", function()
+    local first, second = sandbox:jar("a.jar", library, "Class-Path: b.jar"), sandbox:jar("b.jar", library)
+    local opened = spy.on(require "moonjar.core", "open_zip")
+    finally(function() opened:revert() end)
+    local _ <close> = moonjar.new { java = "class Empty {}", classpath = { first, second } }
+    assert.spy(opened).called(2)
   end)
 
   it("runs the jar that the flags name", function()

@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/host.h"
+
 /* Takes the descriptor. A full disk may show only on closing. */
 static bool write_and_close(int descriptor, mj_file_writer *writer, void *context)
 {
@@ -22,20 +24,14 @@ static bool write_and_close(int descriptor, mj_file_writer *writer, void *contex
     return !failure;
 }
 
-static bool give_name(int descriptor, const char *path)
-{
-    char link[sizeof "/proc/self/fd/2147483647"];
-    snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
-    return linkat(AT_FDCWD, link, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
-}
-
 /* The draft has no name until it is whole, where the file system can do that. */
 static bool write_draft(const char *folder, const char *draft, mode_t mode, mj_file_writer *writer,
                         void *context)
 {
     int nameless = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
     int copy = nameless < 0 ? -1 : fcntl(nameless, F_DUPFD_CLOEXEC, 0);
-    bool is_written = write_and_close(copy, writer, context) && give_name(nameless, draft);
+    bool is_written = write_and_close(copy, writer, context) &&
+                      linkat(AT_FDCWD, mj_link_of(nameless).text, AT_FDCWD, draft, AT_SYMLINK_FOLLOW) == 0;
     if (nameless >= 0) close(nameless);
     if (copy >= 0) return is_written;
     return write_and_close(open(draft, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode), writer, context);

@@ -11,6 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/host.h"
+
 #define IMAGE_MAGIC 0xCAFEDADA
 
 enum { IMAGE_VERSION = 1 << 16, HASH_PRIME = 0x01000193, MOST_IMAGES = 16 };
@@ -109,11 +111,6 @@ static bool read_index(mj_image *image, const char *path, mj_error *error)
     return true;
 }
 
-static bool is_same_file(const struct stat *a, const struct stat *b)
-{
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino && a->st_size == b->st_size;
-}
-
 static bool cannot_read(const char *path, mj_error *error)
 {
     return mj_fail(error, NULL, "cannot read the JDK's image %s: %s", path, strerror(errno));
@@ -141,7 +138,9 @@ static const mj_image *find_or_map(int descriptor, const char *path, mj_error *e
         return NULL;
     }
     for (size_t i = 0; i < image_count; i++)
-        if (is_same_file(&images[i].identity, &image.identity)) return &images[i];
+        if (mj_is_same_file(&images[i].identity, &image.identity) &&
+            images[i].identity.st_size == image.identity.st_size)
+            return &images[i];
     if (!map(&image, descriptor, path, error)) return NULL;
     images[image_count] = image;
     return &images[image_count++];

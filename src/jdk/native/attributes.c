@@ -1,9 +1,11 @@
-/* What stat says in a fixed world, and the calls that set attributes through a descriptor.
+/* What stat says in a fixed world, and the calls that change it: they set attributes, or remove a name.
  *
  * The JDK hashes a file's number and date (ZipFile's cache does), so the host's would change the ticks.
  * Files are numbered in the order that Java first looks at them, and dated by the VM's clock: at the start of
  * the run, or when they were last written, unless Java has set the date itself. */
+#include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <sys/time.h>
 #include <sys/xattr.h>
@@ -14,7 +16,7 @@
 #include "jdk/native/versions.h"
 #include "threads/threads.h"
 
-enum { FIXED_DEVICE = 1, FIXED_BLOCK = 4096, SECTOR = 512, NANOSECONDS = 1000000000 };
+enum { FIXED_DEVICE = 1, FIXED_BLOCK = 4096, SECTOR = 512 };
 
 typedef struct mj_file {
     uint64_t number;
@@ -25,7 +27,7 @@ typedef struct mj_file {
 
 static struct timespec time_of(int64_t nanoseconds)
 {
-    return (struct timespec){nanoseconds / NANOSECONDS, nanoseconds % NANOSECONDS};
+    return (struct timespec){nanoseconds / MJ_SECOND, nanoseconds % MJ_SECOND};
 }
 
 static uintptr_t key_of(const struct stat *status)
@@ -40,7 +42,7 @@ static mj_file *file_for(mj_vm *vm, const struct stat *status)
     file = MJ_POOL_NEW(&vm->pool, mj_file);
     *file = (mj_file){.number = ++vm->world->files_numbered,
                       .holders = 1,
-                      .date = time_of(vm->config.start_time * (NANOSECONDS / 1000)),
+                      .date = time_of(vm->config.start_time * MJ_MILLISECOND),
                       .real_date = status->st_mtim};
     mj_table_put(&vm->pool, &vm->world->files, key_of(status), file);
     return file;
@@ -79,14 +81,6 @@ void mj_file_attach(mj_file *file, const struct stat *status)
     if (!file) return;
     file->real_date = status->st_mtim;
     mj_table_put(&mj_vm_of(file)->pool, &mj_vm_of(file)->world->files, key_of(status), file);
-}
-
-void mj_file_forget(int folder, const char *real_path)
-{
-    mj_vm *vm = mj_fixed_vm();
-    struct stat status;
-    if (!vm || fstatat(folder, real_path, &status, AT_SYMLINK_NOFOLLOW) != 0) return;
-    if (status.st_nlink == 1 || S_ISDIR(status.st_mode)) mj_file_release(mj_file_detach(vm, &status));
 }
 
 /* ---- Reading them ---- */
@@ -217,6 +211,61 @@ static int hook_futimens(int number, const struct timespec times[2])
     return keep_date(futimens(number, times), number, NULL, 0);
 }
 
+/* ---- Removing names ---- */
+
+/* It has no links if there is no such name, or no stand-in to look after. */
+static struct stat status_of_name(int folder, const char *real_path)
+{
+    struct stat status;
+    bool is_known = mj_fixed_vm() && fstatat(folder, real_path, &status, AT_SYMLINK_NOFOLLOW) == 0;
+    return is_known ? status : (struct stat){0};
+}
+
+/* The host may give the number of a file that has lost its last name to another. */
+static int forget(int result, const struct stat *removed)
+{
+    if (result == 0 && (removed->st_nlink == 1 || S_ISDIR(removed->st_mode)))
+        mj_file_release(mj_file_detach(mj_fixed_vm(), removed));
+    return result;
+}
+
+static int hook_unlinkat(int folder, const char *path, int flags)
+{
+    const char *real = MJ_REAL_AT(folder, path, MJ_PATH_REPLACE);
+    struct stat removed = status_of_name(folder, real);
+    return forget(unlinkat(folder, real, flags), &removed);
+}
+
+static int hook_unlink(const char *path)
+{
+    return hook_unlinkat(AT_FDCWD, path, 0);
+}
+
+static int hook_rmdir(const char *path)
+{
+    return hook_unlinkat(AT_FDCWD, path, AT_REMOVEDIR);
+}
+
+static int hook_remove(const char *path)
+{
+    int result = hook_unlink(path);
+    return result != 0 && errno == EISDIR ? hook_rmdir(path) : result;
+}
+
+static int hook_renameat(int from_folder, const char *from, int to_folder, const char *to)
+{
+    const char *real_to = MJ_REAL_AT(to_folder, to, MJ_PATH_REPLACE);
+    const char *real_from = MJ_REAL_AT(from_folder, from, MJ_PATH_REPLACE);
+    struct stat replaced = status_of_name(to_folder, real_to), moved = status_of_name(from_folder, real_from);
+    int result = renameat(from_folder, real_from, to_folder, real_to);
+    return mj_is_same_file(&moved, &replaced) ? result : forget(result, &replaced);
+}
+
+static int hook_rename(const char *from, const char *to)
+{
+    return hook_renameat(AT_FDCWD, from, AT_FDCWD, to);
+}
+
 const mj_libc_hook mj_attribute_hooks[] = {
     {"stat", hook_stat, MJ_FOR_CORE},
     {"stat64", hook_stat, MJ_FOR_CORE},
@@ -233,5 +282,11 @@ const mj_libc_hook mj_attribute_hooks[] = {
     {"fchown", hook_fchown, MJ_FOR_CORE},
     {"fsetxattr", hook_fsetxattr, MJ_FOR_CORE},
     {"fremovexattr", hook_fremovexattr, MJ_FOR_CORE},
+    {"unlink", hook_unlink, MJ_FOR_ALL},
+    {"unlinkat", hook_unlinkat, MJ_FOR_ALL},
+    {"rmdir", hook_rmdir, MJ_FOR_ALL},
+    {"remove", hook_remove, MJ_FOR_ALL},
+    {"rename", hook_rename, MJ_FOR_ALL},
+    {"renameat", hook_renameat, MJ_FOR_ALL},
     {0},
 };

@@ -69,7 +69,7 @@ static const char *mounted_over(const mj_vm *vm, int folder, const char *path)
     struct stat asked, covered;
     for (const mj_mount *mount = vm->config.mounts; mount->seen; mount++)
         if (fstatat(folder, path, &asked, 0) == 0 && stat(mount->seen, &covered) == 0 &&
-            asked.st_dev == covered.st_dev && asked.st_ino == covered.st_ino)
+            mj_is_same_file(&asked, &covered))
             return mount->real;
     return path;
 }
@@ -156,41 +156,6 @@ DEFINE_PATH_HOOK(int, symlink, (const char *target, const char *path),
                  target[0] == '/' ? mj_public_path(MJ_REAL_TO(READ_LINK, target)) : target, MJ_REAL_TO(CREATE, path))
 /* clang-format on */
 
-static int hook_unlinkat(int folder, const char *path, int flags)
-{
-    const char *real = MJ_REAL_AT(folder, path, MJ_PATH_REPLACE);
-    mj_file_forget(folder, real);
-    return unlinkat(folder, real, flags);
-}
-
-static int hook_unlink(const char *path)
-{
-    return hook_unlinkat(AT_FDCWD, path, 0);
-}
-
-static int hook_rmdir(const char *path)
-{
-    return hook_unlinkat(AT_FDCWD, path, AT_REMOVEDIR);
-}
-
-static int hook_remove(const char *path)
-{
-    int result = hook_unlink(path);
-    return result != 0 && errno == EISDIR ? hook_rmdir(path) : result;
-}
-
-static int hook_renameat(int from_folder, const char *from, int to_folder, const char *to)
-{
-    const char *real = MJ_REAL_AT(to_folder, to, MJ_PATH_REPLACE);
-    mj_file_forget(to_folder, real);
-    return renameat(from_folder, MJ_REAL_AT(from_folder, from, MJ_PATH_REPLACE), to_folder, real);
-}
-
-static int hook_rename(const char *from, const char *to)
-{
-    return hook_renameat(AT_FDCWD, from, AT_FDCWD, to);
-}
-
 /* ---- Paths that come out ---- */
 
 /* `resolved` has room for PATH_MAX bytes, or is NULL. */
@@ -270,12 +235,6 @@ const mj_libc_hook mj_file_hooks[] = {
     {"statvfs", hook_statvfs, MJ_FOR_ALL},
     {"statvfs64", hook_statvfs, MJ_FOR_ALL},
     {"inotify_add_watch", hook_inotify_add_watch, MJ_FOR_ALL},
-    {"unlink", hook_unlink, MJ_FOR_ALL},
-    {"unlinkat", hook_unlinkat, MJ_FOR_ALL},
-    {"rmdir", hook_rmdir, MJ_FOR_ALL},
-    {"remove", hook_remove, MJ_FOR_ALL},
-    {"rename", hook_rename, MJ_FOR_ALL},
-    {"renameat", hook_renameat, MJ_FOR_ALL},
     {"realpath", hook_realpath, MJ_FOR_ALL},
     {"__realpath_chk", hook_realpath, MJ_FOR_ALL},
     {"readlink", hook_readlink, MJ_FOR_ALL},

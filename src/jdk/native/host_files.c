@@ -52,13 +52,6 @@ bool mj_paths_cover(void *set, const char *path)
 
 /* ---- Files ---- */
 
-mj_proc_link mj_link_of(int number)
-{
-    mj_proc_link link;
-    snprintf(link.text, sizeof link.text, "/proc/self/fd/%d", number);
-    return link;
-}
-
 bool mj_read_link(const char *path, char target[PATH_MAX])
 {
     ssize_t size = readlink(path, target, PATH_MAX - 1);

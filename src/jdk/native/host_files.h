@@ -2,8 +2,7 @@
 #ifndef MJ_JDK_NATIVE_HOST_FILES_H
 #define MJ_JDK_NATIVE_HOST_FILES_H
 
-#include <sys/stat.h>
-
+#include "base/host.h"
 #include "jdk/native/world.h"
 
 /* ---- Paths ---- */
@@ -19,12 +18,6 @@ bool mj_paths_add(void **set, const char *path);
 bool mj_paths_cover(void *set, const char *path);
 
 /* ---- Files. These fail with errno set. ---- */
-
-typedef struct mj_proc_link {
-    char text[sizeof "/proc/self/fd/2147483647"];
-} mj_proc_link;
-
-mj_proc_link mj_link_of(int number);
 
 /* Leads a descriptor to another file, with the same flags and offset. */
 bool mj_reopen(int number, const char *path);

@@ -41,9 +41,8 @@ static bool add_piece(mj_likeness *likeness, const mj_likeness *similar, const c
 
 static bool is_untouched(const struct stat *now, const mj_likeness *similar)
 {
-    return similar && similar->is_settled && now->st_dev == similar->status.st_dev &&
-           now->st_ino == similar->status.st_ino && now->st_ctime == similar->status.st_ctime &&
-           now->st_size == similar->status.st_size;
+    return similar && similar->is_settled && mj_is_same_file(now, &similar->status) &&
+           now->st_ctime == similar->status.st_ctime && now->st_size == similar->status.st_size;
 }
 
 static bool read_bytes(mj_likeness *likeness, const char *path, const mj_likeness *similar, uint64_t *bytes)

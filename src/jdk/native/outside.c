@@ -135,21 +135,25 @@ static void release_number(int number)
 
 /* ---- Keeping and returning ---- */
 
+static bool keep_descriptors(const mj_vm *vm, mj_outside *kept)
+{
+    for (int number = FIRST_OWN; (size_t)number < vm->world->descriptors.count; number++) {
+        if (!mj_descriptor_of(vm, number)) continue;
+        int copy = fcntl(number, F_DUPFD_CLOEXEC, FIRST_SPARE);
+        if (copy < 0 && errno == EINVAL) errno = EMFILE; /* the limit is below the spare numbers */
+        if (copy < 0) return false;
+        kept->descriptors[kept->count++] = (struct kept_descriptor){number, copy, lseek(number, 0, SEEK_CUR)};
+        kept_number(number)->keepers++;
+    }
+    return true;
+}
+
 mj_outside *mj_outside_keep(mj_vm *vm, const mj_outside *similar, uint64_t *bytes, mj_error *error)
 {
     if (!can_keep(vm, error)) return NULL;
-    size_t most = vm->world->descriptors.count;
-    mj_outside *kept = calloc(1, sizeof *kept + most * sizeof *kept->descriptors);
-    for (int number = FIRST_OWN; kept && (size_t)number < most; number++) {
-        if (!mj_descriptor_of(vm, number)) continue;
-        int copy = fcntl(number, F_DUPFD_CLOEXEC, FIRST_SPARE);
-        kept->descriptors[kept->count++] = (struct kept_descriptor){number, copy, lseek(number, 0, SEEK_CUR)};
-        kept_number(number)->keepers++;
-        if (copy >= 0) continue;
-        mj_outside_free(kept, bytes);
-        kept = NULL;
-    }
-    if (!kept || !(kept->files = mj_version_keep(vm, similar ? similar->files : NULL, bytes))) {
+    mj_outside *kept = calloc(1, sizeof *kept + vm->world->descriptors.count * sizeof *kept->descriptors);
+    if (!kept || !keep_descriptors(vm, kept) ||
+        !(kept->files = mj_version_keep(vm, similar ? similar->files : NULL, bytes))) {
         mj_fail(error, NULL, "cannot keep the program's open files: %s", strerror(errno));
         mj_outside_free(kept, bytes);
         return NULL;

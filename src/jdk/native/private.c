@@ -62,7 +62,7 @@ static bool resolve(char rest[PATH_MAX], bool follows_last, char path[PATH_MAX])
     *path = 0;
     for (char *name; (name = strsep(&rest, "/"));) {
         if (strcmp(name, "..") == 0) mj_drop_last_name(path);
-        if (!*name || strcmp(name, ".") == 0 || strcmp(name, "..") == 0) continue;
+        if (!*name || mj_is_dots(name)) continue;
         char place[PATH_MAX], target[PATH_MAX];
         if (!mj_join_path(path, path, "/", name)) return false;
         if ((!rest && !follows_last) || !mj_read_link(place_of(path, place), target)) continue;
@@ -131,8 +131,7 @@ static bool is_held_by(const mj_vm *vm, int number)
     return mj_descriptor_of(vm, number);
 }
 
-/* VMs open everything with O_CLOEXEC, which tells the files that they write from those that the script does.
- */
+/* VMs open everything with O_CLOEXEC, and the script does not. */
 static bool is_written_by_java(int number)
 {
     return (fcntl(number, F_GETFL) & O_ACCMODE) != O_RDONLY && fcntl(number, F_GETFD) & FD_CLOEXEC;
@@ -163,8 +162,7 @@ static struct {
 
 static bool follow_nameless(int number, const struct stat *status)
 {
-    return status->st_dev != nameless.status.st_dev || status->st_ino != nameless.status.st_ino ||
-           mj_reopen(number, nameless.copy);
+    return !mj_is_same_file(status, &nameless.status) || mj_reopen(number, nameless.copy);
 }
 
 static bool reopen_nameless(int number, const struct stat *status)

@@ -6,8 +6,7 @@
  *
  * 1. A claimed path is absolute and has no link among its folders, so each file has one claim.
  * 2. A descriptor for a claimed file leads to the copy.
- * 3. The state is the process's. Until mj_files_make_private or mj_private_begin, every path stands for
- * itself. */
+ * 3. The state is the process's. Every path stands for itself until files are made private. */
 #ifndef MJ_JDK_NATIVE_PRIVATE_H
 #define MJ_JDK_NATIVE_PRIVATE_H
 

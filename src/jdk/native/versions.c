@@ -46,8 +46,7 @@ typedef struct open_file {
 struct mj_version {
     uint64_t state;
     size_t count, open_count;
-    mj_likeness *
-        *paths; /* by index, as take_paths gives them; one that changed only later is as its original */
+    mj_likeness **paths; /* by index; one that changed only later is as its original */
     open_file *open;
 };
 
@@ -181,16 +180,11 @@ bool mj_files_have_strayed(mj_vm *vm, bool has_ended)
 
 /* ---- Keeping ---- */
 
-static bool is_same_file(const open_file *first, const open_file *second)
-{
-    return first->status.st_dev == second->status.st_dev && first->status.st_ino == second->status.st_ino;
-}
-
 static bool keep_nameless(const mj_version *version, open_file *kept, uint64_t *bytes)
 {
     int64_t room = ROOM;
     for (const open_file *earlier = version->open; earlier < kept; earlier++)
-        if (earlier->contents && is_same_file(earlier, kept)) return true;
+        if (earlier->contents && mj_is_same_file(&earlier->status, &kept->status)) return true;
     return (kept->contents = mj_likeness_take(mj_link_of(kept->number).text, NULL, &room, bytes));
 }
 
@@ -290,7 +284,7 @@ static void reopen_nameless(const mj_version *version, const open_file *file)
     if (mj_likeness_write_bytes(file->contents, copy)) {
         fchmod(copy, file->status.st_mode);
         for (const open_file *each = version->open; each < version->open + version->open_count; each++)
-            if (is_same_file(each, file)) mj_reopen(each->number, mj_link_of(copy).text);
+            if (mj_is_same_file(&each->status, &file->status)) mj_reopen(each->number, mj_link_of(copy).text);
         mj_likeness_attach(file->contents, mj_link_of(copy).text);
     }
     close(copy);

@@ -121,9 +121,6 @@ void mj_file_release(struct mj_file *file);
 struct mj_file *mj_file_detach(mj_vm *vm, const struct stat *status);
 void mj_file_attach(struct mj_file *file, const struct stat *status);
 
-/* Called before a name is removed, since the host may give the file's number to another. */
-void mj_file_forget(int folder, const char *real_path);
-
 /* ---- Closing ---- */
 
 void mj_streams_close(mj_vm *vm);

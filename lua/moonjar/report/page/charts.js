@@ -69,7 +69,7 @@ function spaceChart(timeline, space, shortage, isMain, choose) {
       backgroundColor: colour("--main", "30") },
   ].filter(dataset => dataset && dataset.data.length);
   const title = `${SPACE_TITLES[space]}: ${formatBytes(peak)}${limit ? " of " + formatBytes(limit) : ""}`;
-  const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 4 }).format;
+  const compact = ticks => ticks.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 4 });
   return element("div", element("h3", title), chart(isMain ? "div.chart.tall" : "div.chart", {
     type: "scatter", label: title, data: { datasets: datasets.map(dataset => ({ clip: false, ...dataset })) },
     options: {
@@ -77,7 +77,7 @@ function spaceChart(timeline, space, shortage, isMain, choose) {
       onClick: (_, hits) => hits.map(hit => hit.element.$context.raw.collection).filter(Boolean).forEach(choose),
       scales: {
         x: { min: start, max: largest(moments.map(moment => moment.ticks)), grid: { display: false },
-          ticks: { maxTicksLimit: isMain ? 8 : 4, maxRotation: 0, includeBounds: false, callback: value => compact(value) } },
+          ticks: { maxTicksLimit: isMain ? 8 : 4, maxRotation: 0, includeBounds: false, callback: compact } },
         y: bytesAxis(largest([LEAST_SCALE, ...datasets.flatMap(dataset => dataset.data.map(each => each.y))])),
       },
       plugins: {

@@ -2,7 +2,8 @@
 
 function holder({ title, paths, verb, site }, _, all) {
   return element("div.holder",
-    all.length > 1 && element("p.quiet", element("b", title), site && [`, ${verb} at `, element("code", site)], paths[0] && ", held by:"),
+    all.length > 1 && element("p.quiet", element("b", title),
+      site && [`, ${verb} at `, element("code", site)], paths[0] && ", held by:"),
     paths.map(path));
 }
 
