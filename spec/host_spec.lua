@@ -84,9 +84,12 @@ describe("the host:", function()
   end)
 
   it("a full disk under standard output is an error", function()
-    local outcome = shell '"$M" --help >/dev/full'
-    assert.equal(1, outcome.code)
-    assert.matches("cannot write all of standard output", outcome.stderr)
+    sandbox:write("exits.lua", 'print "lost" os.exit(0)')
+    for _, word in ipairs { "--help", "exits.lua" } do
+      local outcome = shell('"$M" ' .. word .. " >/dev/full")
+      assert.equal(1, outcome.code)
+      assert.matches("cannot write all of standard output", outcome.stderr)
+    end
   end)
 
   it("a closed pipe ends the run", function()

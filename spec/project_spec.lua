@@ -58,6 +58,15 @@ describe("moonjar.project", function()
     assert.equal("4", output_of "p")
   end)
 
+  for _, temporary in ipairs { "", ".", "/missing" } do
+    it(("gives the build an absolute scratch folder though TMPDIR is %q"):format(temporary), function()
+      sandbox:write("p/pom.xml", "")
+      sandbox:write("p/mvnw", 'echo "$@"; exit 1')
+      sandbox:write("a.lua", 'require "moonjar".project "p"')
+      assert.matches("=/tmp/moonjar%-", sandbox:moonjar { "a.lua", env = { TMPDIR = temporary } }.stderr)
+    end)
+  end
+
   it("passes on what a failed build says", function()
     sandbox:write("p/pom.xml", "")
     sandbox:write("p/mvnw", "echo 'Main.java:3: cannot find symbol'; exit 1")

@@ -25,14 +25,14 @@ local JAVA = [[
     }
   }
   class Stays {
-    static Object identity(Path path) throws Exception { return Files.readAttributes(path, "fileKey,lastModifiedTime"); }
+    static Object of(Path path) throws Exception { return Files.readAttributes(path, "fileKey,lastModifiedTime"); }
     public static void main(String[] args) throws Exception {
       Path folder = Path.of("full"), file = Files.writeString(folder.resolve("file"), "");
       Files.setLastModifiedTime(folder, java.nio.file.attribute.FileTime.fromMillis(5000));
-      List<Object> before = List.of(identity(folder), identity(file));
+      List<Object> before = List.of(of(folder), of(file));
       System.out.print(folder.toFile().delete() + " " + Path.of("missing").toFile().renameTo(file.toFile()) + " ");
       System.out.print(file.toFile().renameTo(file.toFile()) + " ");
-      System.out.print(before.equals(List.of(identity(folder), identity(file))));
+      System.out.print(before.equals(List.of(of(folder), of(file))));
     }
   }
   class Load {

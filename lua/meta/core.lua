@@ -246,6 +246,9 @@ function core.hash(data) end
 ---@return integer columns that it takes on a terminal
 function core.width(text) end
 
+---@return string path $TMPDIR if that is absolute and exists, or else /tmp, with no link in it
+function core.temporary_folder() end
+
 ---@param prefix string
 ---@return string? path the prefix and six more characters
 ---@return string? err

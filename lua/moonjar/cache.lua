@@ -31,7 +31,7 @@ function M.folder()
     lfs.mkdir(base)
     if core.make_private_folder(base .. "/moonjar") then return base .. "/moonjar" end
   end
-  local spare = ("%s/moonjar-%d"):format(folder_in_variable "TMPDIR" or "/tmp", lfs.attributes("/proc/self", "uid"))
+  local spare = ("%s/moonjar-%d"):format(core.temporary_folder(), lfs.attributes("/proc/self", "uid"))
   local ok, problem = core.make_private_folder(spare)
   if ok and lfs.symlinkattributes(spare, "mode") == "directory" then return spare end
   return nil, ("cannot make a cache (%s): set XDG_CACHE_HOME to a folder of yours"):format(problem or spare)

@@ -51,4 +51,14 @@ function M.find()
   return nil, ("%s %s. Install OpenJDK %s, or set JAVA_HOME to it."):format(core.default_java_home, problem, FEATURE)
 end
 
+---Whether the environment gives Java the C locale, in which it knows only ASCII.
+---@return boolean
+function M.is_c_locale()
+  for _, name in ipairs { "LC_ALL", "LC_CTYPE", "LANG" } do
+    local locale = os.getenv(name) or ""
+    if locale ~= "" then return locale == "C" or locale == "POSIX" end
+  end
+  return true
+end
+
 return M

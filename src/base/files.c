@@ -62,3 +62,10 @@ bool mj_file_replace(const char *path, mode_t mode, mj_file_writer *writer, void
     errno = failure;
     return false;
 }
+
+const char *mj_temporary_folder(void)
+{
+    static char real[PATH_MAX];
+    const char *chosen = getenv("TMPDIR");
+    return (chosen && *chosen == '/' && realpath(chosen, real)) || realpath("/tmp", real) ? real : "/tmp";
+}

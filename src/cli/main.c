@@ -41,6 +41,14 @@ static bool has_lost_output(void)
     return fstat(fileno(stdout), &status) == 0 && (S_ISREG(status.st_mode) || S_ISCHR(status.st_mode));
 }
 
+/* A script may end the process by os.exit. The priority puts this after the other destructors. */
+static __attribute__((destructor(101))) void check_output(void)
+{
+    if (!has_lost_output()) return;
+    fputs("moonjar: cannot write all of standard output; is the disk full?\n", stderr);
+    _Exit(EXIT_FAILURE);
+}
+
 int main(int argc, char **argv)
 {
     lua_State *L = luaL_newstate();
@@ -55,7 +63,5 @@ int main(int argc, char **argv)
     if (!ran) fprintf(stderr, "moonjar: %s\n", lua_tostring(L, -1));
     int exit_code = ran ? (int)lua_tointeger(L, -1) : EXIT_FAILURE;
     lua_close(L);
-    if (!has_lost_output()) return exit_code;
-    fputs("moonjar: cannot write all of standard output; is the disk full?\n", stderr);
-    return EXIT_FAILURE;
+    return exit_code;
 }

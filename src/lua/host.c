@@ -57,6 +57,12 @@ static int host_width(lua_State *L)
     return 1;
 }
 
+static int host_temporary_folder(lua_State *L)
+{
+    lua_pushstring(L, mj_temporary_folder());
+    return 1;
+}
+
 static int host_make_temporary_folder(lua_State *L)
 {
     const char *prefix = luaL_checkstring(L, 1);
@@ -99,6 +105,7 @@ void mj_lua_open_host(lua_State *L)
         {"is_finalizing", host_is_finalizing},
         {"hash", host_hash},
         {"width", host_width},
+        {"temporary_folder", host_temporary_folder},
         {"make_temporary_folder", host_make_temporary_folder},
         {"make_private_folder", host_make_private_folder},
         {"write_file", host_write_file},

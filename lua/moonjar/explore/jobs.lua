@@ -24,11 +24,6 @@ local children_made = 0
 
 local LONGEST_WAIT = 0.1 -- seconds, so that a time limit is noticed
 
----@return string path with no link in it
-function M.temporary_folder()
-  return core.realpath((os.getenv "TMPDIR" or ""):match "^/.*" or "/tmp") or "/tmp"
-end
-
 ---@param text any
 ---@return moonjar.Shard?
 ---@return string? err
@@ -101,7 +96,7 @@ function Pool:start(key, job)
     return ok and reply or plain.encode({ error = reply }, true)
   end
   local last = #self.children + 1
-  self.children[last] = core.fork(body, M.temporary_folder(), self.interactive)
+  self.children[last] = core.fork(body, core.temporary_folder(), self.interactive)
   self.keys[last] = key
   self.deadlines[last] = self.timeout and os.time() + self.timeout or math.huge
 end

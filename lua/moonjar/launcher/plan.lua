@@ -1,5 +1,6 @@
 -- Turns a launch into the config and program of a VM, with the system properties that `java` would set.
 local core = require "moonjar.core"
+local jdks = require "moonjar.jdk"
 local path_list = require "moonjar.launcher.path_list"
 
 local M = {}
@@ -124,10 +125,6 @@ end
 ---@param config moonjar.Config
 ---@param source string
 local function keep_ascii(config, source)
-  for _, name in ipairs { "LC_ALL", "LC_CTYPE", "LANG" } do
-    local locale = os.getenv(name) or ""
-    if locale == "C" or locale == "POSIX" then break elseif locale ~= "" then return end
-  end
   local text = table.concat(config.properties, "\n") .. (core.realpath "." or "") .. source
   if not text:find "[\128-\255]" then table.insert(config.properties, 1, "file.encoding=ANSI_X3.4-1968") end
 end
@@ -157,7 +154,7 @@ function M.real(launch, jdk)
   if not plan then return nil, problem end
   local source, refusal = inspect_program(plan, launch.program)
   if not source then return nil, refusal end
-  if not launch.properties["file.encoding"] then keep_ascii(plan.config, source) end
+  if jdks.is_c_locale() and not launch.properties["file.encoding"] then keep_ascii(plan.config, source) end
   -- With one processor the library takes paths that few programs ever meet.
   local options = plan.config.options
   options.ActiveProcessorCount = options.ActiveProcessorCount or math.max(2, core.processors())

@@ -263,7 +263,7 @@ end
 ---@return moonjar.Tape?
 ---@return string? err
 function M.new()
-  local root, problem = core.make_temporary_folder(jobs.temporary_folder() .. "/moonjar-pack-")
+  local root, problem = core.make_temporary_folder(core.temporary_folder() .. "/moonjar-pack-")
   if not root then return nil, "cannot make a scratch folder: " .. problem end
   return (setmetatable({ root = root, counts = {}, open = {} }, Tape))
 end

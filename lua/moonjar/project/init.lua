@@ -3,6 +3,7 @@
 local core = require "moonjar.core"
 local defer = require "moonjar.defer"
 local dir = require "pl.dir"
+local jdks = require "moonjar.jdk"
 local lfs = require "lfs"
 local List = require "pl.List"
 local names_in = require "moonjar.launcher.path_list".names_in
@@ -87,9 +88,9 @@ end
 ---@return string[]? classpath
 ---@return string? err
 local function ask(tool, folder, top)
-  local scratch, problem = core.make_temporary_folder((os.getenv "TMPDIR" or "/tmp") .. "/moonjar-")
+  local scratch, problem = core.make_temporary_folder(core.temporary_folder() .. "/moonjar-")
   if not scratch then return nil, problem end
-  local _cleanup <close> = defer(function() dir.rmtree(scratch) end)
+  local _cleanup <close> = defer(function() core.remove_tree(scratch) end)
   local line <close> = progress.start()
   line:show("Building the project with %s...", tool.name)
 
@@ -97,8 +98,7 @@ local function ask(tool, folder, top)
   local words = List(path.isfile(wrapper) and { "sh", wrapper } or { tool.program })
   words:extend(tool.arguments(folder, top, scratch))
   -- In the C locale, Java cannot open a path that is not ASCII.
-  local locale = os.getenv "LC_ALL" or os.getenv "LC_CTYPE" or os.getenv "LANG" or "C"
-  if locale == "C" or locale == "POSIX" then words = List { "env", "LC_ALL=C.UTF-8" }:extend(words) end
+  if jdks.is_c_locale() then words = List { "env", "LC_ALL=C.UTF-8" }:extend(words) end
   local output, built, _, code = core.capture(folder, words)
   if code == 127 then return nil, ("this is a %s project, but %s is not installed"):format(tool.name, tool.program) end
   if not built then
@@ -140,7 +140,7 @@ local function compile(folder)
     return nil, ("%s is not a Java project: it has no pom.xml, build.gradle, Java source or lib/*.jar"):format(folder)
   end
   if #sources == 0 then return jars end
-  local jdk, no_jdk = require "moonjar.jdk".find()
+  local jdk, no_jdk = jdks.find()
   if not jdk then return nil, no_jdk end
   local entry, problem = require "moonjar.compiler".compile {
     java = sources, folder = folder, jdk = jdk, classpath = jars,

@@ -9,6 +9,7 @@
 
 #include "jdk/native/descriptors.h"
 #include "moonjar/explore.h"
+#include "moonjar/files.h"
 
 enum { MOST_LINKS = 40, MOST_COPIED_FILES = 100000 };
 #define MOST_COPIED_BYTES (4 * MJ_GB)
@@ -229,10 +230,8 @@ bool mj_private_begin(const mj_vm *vm, mj_error *error)
                        "another VM has gone back over its changes to files, and must be closed first");
     if (*scratch) return true;
     char folder[PATH_MAX];
-    const char *temporary = getenv("TMPDIR");
     has_scratch =
-        ((temporary && *temporary == '/' && realpath(temporary, folder)) || realpath("/tmp", folder)) &&
-        mj_join_path(folder, folder, "/", "moonjar-branch-XXXXXX") && mkdtemp(folder);
+        mj_join_path(folder, mj_temporary_folder(), "/", "moonjar-branch-XXXXXX") && mkdtemp(folder);
     if (!has_scratch)
         return mj_fail(error, NULL, "cannot make a folder for private copies: %s", strerror(errno));
     only = vm;
