@@ -104,9 +104,8 @@ static uint32_t mark_instructions(mj_analysis *a)
     return written;
 }
 
-static void check_handler_pc(mj_analysis *a, const char *what, uint32_t pc)
+static void check_handler_pc(mj_analysis *a, const char *what, uint32_t pc, bool is_target)
 {
-    bool is_target = *what == 'h';
     if (mj_analysis_is_instruction(a, pc) && !(a->by_inference && is_target && !pc)) return;
     if (a->by_inference)
         mj_reject_format(a, is_target ? "Illegal exception table handler" : "Illegal exception table range");
@@ -117,9 +116,9 @@ static void mark_handler(mj_analysis *a, const mj_handler *handler)
 {
     a->marks[handler->start] |= MJ_MARK_GUARD_START;
     a->marks[handler->target] |= MJ_MARK_TARGET;
-    check_handler_pc(a, "start_pc", handler->start);
-    if (handler->end != a->code->length) check_handler_pc(a, "end_pc", handler->end);
-    check_handler_pc(a, "handler_pc", handler->target);
+    check_handler_pc(a, "start_pc", handler->start, false);
+    if (handler->end != a->code->length) check_handler_pc(a, "end_pc", handler->end, false);
+    check_handler_pc(a, "handler_pc", handler->target, true);
     a->pc = handler->target;
     if (!a->code->max_stack) mj_reject(a, "Exceeded max stack size.", "Operand stack overflow");
     if (handler->catch_index &&

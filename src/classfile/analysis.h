@@ -115,8 +115,7 @@ static inline bool mj_analysis_is_instruction(const mj_analysis *a, uint32_t pc)
 /* Counts work, and returns false once the analysis has failed, for too much of it or otherwise. */
 bool mj_analysis_spend(mj_analysis *a, uint64_t steps);
 
-/* rejection.c. Most fail with a VerifyError. `reason` is HotSpot's second line, or NULL for a general one.
- */
+/* rejection.c. Most give a VerifyError. `reason` is HotSpot's second line, or NULL for its usual one. */
 
 MJ_PRINTF(3, 4) void mj_reject(mj_analysis *a, const char *reason, const char *format, ...);
 

@@ -25,13 +25,14 @@ bool mj_attribute_applies(const mj_classfile *file, const char *name)
     return true;
 }
 
-mj_bytes mj_attribute_next(const mj_classfile *file, mj_attribute_cursor *cursor, const char *name)
+static mj_bytes next_attribute(mj_rows *rows, const char *name)
 {
-    while (cursor->left) {
-        const uint8_t *header = cursor->next;
+    const mj_classfile *file = rows->file;
+    while (rows->attributes_left) {
+        const uint8_t *header = rows->next_attribute;
         mj_bytes body = {header + 6, mj_read_u32(header + 2)};
-        cursor->next = body.data + body.size;
-        cursor->left--;
+        rows->next_attribute = body.data + body.size;
+        rows->attributes_left--;
         if (mj_constant_is(file, mj_read_u16(header), name) && mj_attribute_applies(file, name)) return body;
     }
     return (mj_bytes){0};
@@ -39,8 +40,20 @@ mj_bytes mj_attribute_next(const mj_classfile *file, mj_attribute_cursor *cursor
 
 mj_bytes mj_attribute_find(const mj_classfile *file, const uint8_t *attributes, const char *name)
 {
-    mj_attribute_cursor cursor = mj_attributes_begin(attributes);
-    return mj_attribute_next(file, &cursor, name);
+    mj_rows rows = mj_rows_begin(file, attributes);
+    return next_attribute(&rows, name);
+}
+
+const uint8_t *mj_rows_next(mj_rows *rows, const char *name, size_t row_size)
+{
+    while (rows->next == rows->end) {
+        mj_bytes table = next_attribute(rows, name);
+        if (!table.data) return NULL;
+        rows->next = table.data + 2;
+        rows->end = table.data + table.size;
+    }
+    rows->next += row_size;
+    return rows->next - row_size;
 }
 
 const uint8_t *mj_attributes_end(const uint8_t *attributes)

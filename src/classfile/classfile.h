@@ -158,18 +158,25 @@ const uint8_t *mj_bootstrap_method(const mj_classfile *file, uint16_t index);
  * is newer than the file's version means nothing there, and is never found. */
 mj_bytes mj_attribute_find(const mj_classfile *file, const uint8_t *attributes, const char *name);
 
-/* Walks the attributes of one name, where there may be several. */
-typedef struct mj_attribute_cursor {
-    const uint8_t *next;
-    uint16_t left;
-} mj_attribute_cursor;
+/* The bytes in a row of a Code attribute's tables. */
+enum { MJ_HANDLER_ROW = 8, MJ_LINE_ROW = 4, MJ_VARIABLE_ROW = 10 };
 
-static inline mj_attribute_cursor mj_attributes_begin(const uint8_t *attributes)
+/* Walks the rows of a table that may be split over several attributes of one name. */
+typedef struct mj_rows {
+    const mj_classfile *file;
+    const uint8_t *next_attribute;
+    uint16_t attributes_left;
+    const uint8_t *next, *end;
+} mj_rows;
+
+static inline mj_rows mj_rows_begin(const mj_classfile *file, const uint8_t *attributes)
 {
-    return (mj_attribute_cursor){attributes + 2, mj_read_u16(attributes)};
+    return (mj_rows){
+        .file = file, .next_attribute = attributes + 2, .attributes_left = mj_read_u16(attributes)};
 }
 
-mj_bytes mj_attribute_next(const mj_classfile *file, mj_attribute_cursor *cursor, const char *name);
+/* NULL after the last. */
+const uint8_t *mj_rows_next(mj_rows *rows, const char *name, size_t row_size);
 
 /* Where the list of attributes ends. */
 const uint8_t *mj_attributes_end(const uint8_t *attributes);

@@ -68,8 +68,7 @@ static mj_bytes read_from_folder(const char *folder, mj_arena *arena, const char
     return bytes;
 }
 
-/* A file that is damaged is returned cut short, so that the parser reports it. One too large is passed over.
- */
+/* A damaged file is returned cut short, for the parser to report. One too large is passed over. */
 mj_bytes mj_classpath_find_class(mj_classpath *path, mj_arena *arena, const char *class_name,
                                  const char **source)
 {

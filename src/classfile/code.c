@@ -2,8 +2,6 @@
 
 #include "classfile/subroutines.h"
 
-enum { LINE_ROW = 4, VARIABLE_ROW = 10, HANDLER_ROW = 8 };
-
 const mj_code *mj_code_read(const mj_classfile *file, const mj_member_info *method, mj_error *error)
 {
     const uint8_t *at = mj_attribute_find(file, method->attributes, "Code").data;
@@ -20,7 +18,7 @@ const mj_code *mj_code_read(const mj_classfile *file, const mj_member_info *meth
     code->handler_count = mj_read_u16(at);
     at += 2;
     mj_handler *handlers = MJ_ARENA_ARRAY(file->arena, mj_handler, code->handler_count);
-    for (uint32_t i = 0; i < code->handler_count; i++, at += HANDLER_ROW)
+    for (uint32_t i = 0; i < code->handler_count; i++, at += MJ_HANDLER_ROW)
         handlers[i] =
             (mj_handler){mj_read_u16(at), mj_read_u16(at + 2), mj_read_u16(at + 4), mj_read_u16(at + 6)};
     code->handlers = handlers;
@@ -28,36 +26,12 @@ const mj_code *mj_code_read(const mj_classfile *file, const mj_member_info *meth
     return mj_subroutines_expand(code, error) ? code : NULL;
 }
 
-/* Walks the rows of a table that may be split over several attributes, in any order. */
-typedef struct {
-    const mj_classfile *file;
-    mj_attribute_cursor tables;
-    const uint8_t *next, *end;
-} rows;
-
-static rows rows_begin(const mj_code *code)
-{
-    return (rows){.file = code->file, .tables = mj_attributes_begin(code->attributes)};
-}
-
-static const uint8_t *next_row(rows *walk, const char *name, size_t row_size)
-{
-    while (walk->next == walk->end) {
-        mj_bytes table = mj_attribute_next(walk->file, &walk->tables, name);
-        if (!table.data) return NULL;
-        walk->next = table.data + 2;
-        walk->end = table.data + table.size;
-    }
-    walk->next += row_size;
-    return walk->next - row_size;
-}
-
 /* As in HotSpot, the first row that starts exactly here wins, or else the last of the nearest. */
 static const uint8_t *line_row(const mj_code *code, uint32_t original_pc)
 {
     const uint8_t *best = NULL;
-    rows walk = rows_begin(code);
-    for (const uint8_t *row; (row = next_row(&walk, "LineNumberTable", LINE_ROW));) {
+    mj_rows rows = mj_rows_begin(code->file, code->attributes);
+    for (const uint8_t *row; (row = mj_rows_next(&rows, "LineNumberTable", MJ_LINE_ROW));) {
         uint16_t start = mj_read_u16(row);
         if (start == original_pc) return row;
         if (start < original_pc && (!best || start >= mj_read_u16(best))) best = row;
@@ -89,8 +63,8 @@ bool mj_code_local(const mj_code *code, uint32_t pc, uint16_t slot, const mj_sym
                    const mj_symbol **descriptor)
 {
     uint32_t original = mj_code_original_pc(code, pc);
-    rows walk = rows_begin(code);
-    for (const uint8_t *row; (row = next_row(&walk, "LocalVariableTable", VARIABLE_ROW));) {
+    mj_rows rows = mj_rows_begin(code->file, code->attributes);
+    for (const uint8_t *row; (row = mj_rows_next(&rows, "LocalVariableTable", MJ_VARIABLE_ROW));) {
         if (mj_read_u16(row + 8) != slot || !is_in_scope(row, original)) continue;
         *name = mj_constant_utf8(code->file, mj_read_u16(row + 4));
         *descriptor = mj_constant_utf8(code->file, mj_read_u16(row + 6));
@@ -101,8 +75,8 @@ bool mj_code_local(const mj_code *code, uint32_t pc, uint16_t slot, const mj_sym
 
 int mj_code_find_local(const mj_code *code, uint32_t pc, const char *name, const mj_symbol **descriptor)
 {
-    rows walk = rows_begin(code);
-    for (const uint8_t *row; (row = next_row(&walk, "LocalVariableTable", VARIABLE_ROW));) {
+    mj_rows rows = mj_rows_begin(code->file, code->attributes);
+    for (const uint8_t *row; (row = mj_rows_next(&rows, "LocalVariableTable", MJ_VARIABLE_ROW));) {
         if (!mj_constant_is(code->file, mj_read_u16(row + 4), name)) continue;
         *descriptor = mj_constant_utf8(code->file, mj_read_u16(row + 6));
         if (is_in_scope(row, mj_code_original_pc(code, pc))) return mj_read_u16(row + 8);

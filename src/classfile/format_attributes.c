@@ -5,14 +5,7 @@
 #include "base/table.h"
 #include "classfile/format.h"
 
-enum {
-    MOST_ARGUMENT_SLOTS = 255,
-    LONGEST_CODE = 65535,
-    STRICT_TABLES_SINCE = 49,
-    HANDLER_ROW = 8,
-    INNER_CLASS_ROW = 8,
-    VARIABLE_ROW = 10
-};
+enum { MOST_ARGUMENT_SLOTS = 255, LONGEST_CODE = 65535, STRICT_TABLES_SINCE = 49, INNER_CLASS_ROW = 8 };
 
 /* Where an attribute may be. */
 enum {
@@ -104,7 +97,7 @@ static bool check_constant_value(owner *o, mj_reader *in)
 static bool check_handlers(owner *code, mj_reader *in)
 {
     unsigned count = mj_reader_u16(in);
-    if (!has_bytes(code, *in, count * HANDLER_ROW)) return false;
+    if (!has_bytes(code, *in, count * MJ_HANDLER_ROW)) return false;
     for (; count; count--) {
         uint16_t start = mj_reader_u16(in), end = mj_reader_u16(in), target = mj_reader_u16(in),
                  type = mj_reader_u16(in);
@@ -147,7 +140,7 @@ static bool check_code(owner *o, mj_reader *in)
 
 static bool check_lines(owner *o, mj_reader *in)
 {
-    if (!read_count(o, in, 4, "LineNumberTable attribute")) return false;
+    if (!read_count(o, in, MJ_LINE_ROW, "LineNumberTable attribute")) return false;
     for (; left_in(o, in); mj_reader_skip(in, 2))
         if (mj_reader_u16(in) >= o->code_length)
             return mj_format_fail_in(o->format, "Invalid pc in LineNumberTable");
@@ -197,7 +190,7 @@ static bool add_variable(owner *o, const uint8_t *row)
 static bool check_variable_table(owner *o, mj_reader *in, bool generic)
 {
     const char *table = generic ? "LocalVariableTypeTable" : "LocalVariableTable";
-    if (!read_count(o, in, VARIABLE_ROW, table)) return false;
+    if (!read_count(o, in, MJ_VARIABLE_ROW, table)) return false;
     while (left_in(o, in)) {
         const uint8_t *row = in->at;
         if (!check_variable(o, in, table, generic) || !(generic || add_variable(o, row))) return false;
@@ -220,13 +213,11 @@ static bool match_variable_types(owner *code, const uint8_t *attributes)
 {
     mj_format *format = code->format;
     if (!code->variables.count) return true;
-    mj_attribute_cursor tables = mj_attributes_begin(attributes);
-    for (mj_bytes table; (table = mj_attribute_next(format->file, &tables, "LocalVariableTypeTable")).data;)
-        for (const uint8_t *row = table.data + 2; row < table.data + table.size; row += VARIABLE_ROW)
-            if (!mj_table_get(&code->variables, variable_key(row)))
-                return MJ_FORMAT_FAIL(format,
-                                      "LVTT entry for '%s' in class file %s does not match any LVT entry",
-                                      variable_name(code, row), format->name);
+    mj_rows rows = mj_rows_begin(format->file, attributes);
+    for (const uint8_t *row; (row = mj_rows_next(&rows, "LocalVariableTypeTable", MJ_VARIABLE_ROW));)
+        if (!mj_table_get(&code->variables, variable_key(row)))
+            return MJ_FORMAT_FAIL(format, "LVTT entry for '%s' in class file %s does not match any LVT entry",
+                                  variable_name(code, row), format->name);
     return true;
 }
 

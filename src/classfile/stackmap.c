@@ -163,16 +163,14 @@ static void check_edge(mj_analysis *a, const mj_type_frame *frame, uint32_t targ
 
 static void check_variable_ranges(mj_analysis *a)
 {
-    enum { ROW = 10 };
-    mj_attribute_cursor tables = mj_attributes_begin(a->code->attributes);
-    for (mj_bytes table; (table = mj_attribute_next(a->code->file, &tables, "LocalVariableTable")).data;) {
-        for (size_t row = 2; row < table.size && !a->failed; row += ROW) {
-            uint32_t start = mj_read_u16(table.data + row), end = start + mj_read_u16(table.data + row + 2);
-            if (!mj_analysis_is_instruction(a, start))
-                mj_reject_format_in_method(a, "Illegal local variable table start_pc %u", start);
-            if (end != a->code->length && !mj_analysis_is_instruction(a, end))
-                mj_reject_format_in_method(a, "Illegal local variable table length %u", end - start);
-        }
+    mj_rows rows = mj_rows_begin(a->code->file, a->code->attributes);
+    for (const uint8_t *row;
+         !a->failed && (row = mj_rows_next(&rows, "LocalVariableTable", MJ_VARIABLE_ROW));) {
+        uint32_t start = mj_read_u16(row), end = start + mj_read_u16(row + 2);
+        if (!mj_analysis_is_instruction(a, start))
+            mj_reject_format_in_method(a, "Illegal local variable table start_pc %u", start);
+        if (end != a->code->length && !mj_analysis_is_instruction(a, end))
+            mj_reject_format_in_method(a, "Illegal local variable table length %u", end - start);
     }
 }
 

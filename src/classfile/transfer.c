@@ -1,5 +1,4 @@
-/* What each instruction does to a frame of types (JVMS 4.10.1.9). Most of it is read from the opcode table.
- */
+/* What each instruction does to a frame of types (JVMS 4.10.1.9). The opcode table tells most. */
 #include <stdio.h>
 
 #include "classfile/analysis.h"
@@ -126,8 +125,8 @@ static mj_vtype pop_operands(mj_analysis *a, const mj_opcode_info *info)
         char letter = info->pops[i];
         if (letter == '-') continue;
         if (letter == 'A' && !takes_uninitialised(a, info->decoded_as)) letter = 'O';
-        /* HotSpot reports the later fault, except in a return, if one slot of another type is all there is.
-         */
+        /* If a long or double is wanted and there is one slot of another type, HotSpot blames the depth,
+         * except in a return. */
         bool is_short = a->frame.depth == 1 && mj_type_slots(letter) == 2 && info->control;
         if (is_short && !a->by_inference) drop(a, 2);
         bool wants_array = letter >= 'a' || letter == '[';

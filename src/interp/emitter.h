@@ -80,8 +80,7 @@ void mj_push_settled(mj_emitter *e, int width);
 /* Pushes the top `width` slots again. */
 void mj_push_duplicate(mj_emitter *e, int width);
 
-/* Where an instruction should put its result: the next slot, or the local that it is about to be stored in.
- */
+/* Where an instruction should put its result: the next slot, or the local that it is to be stored in. */
 int32_t mj_push_result(mj_emitter *e, int width);
 
 /* The slot that holds the value `width` slots from the top. A constant is put in one. */

@@ -96,12 +96,14 @@ static mj_handle resolve_method_handle(mj_thread *t, mj_class *cls, uint16_t ind
 
 /* ---- Bootstrap methods ---- */
 
+static mj_handle link_once(mj_thread *t, mj_class *cls, uint16_t index);
+
 static mj_handle box_constant(mj_thread *t, const mj_class *cls, uint16_t index, char letter)
 {
     return mj_local_ref(t, mj_box(t, letter, (mj_slot){.bits = mj_constant_bits(cls->file, index)}));
 }
 
-static mj_handle resolve_argument(mj_thread *t, mj_class *cls, uint16_t index)
+mj_handle mj_link_constant(mj_thread *t, mj_class *cls, uint16_t index)
 {
     switch (mj_constant_tag_at(cls->file, index)) {
     case MJ_CONSTANT_INTEGER: return box_constant(t, cls, index, 'I');
@@ -113,7 +115,7 @@ static mj_handle resolve_argument(mj_thread *t, mj_class *cls, uint16_t index)
         const mj_class *named = mj_resolve_class(t, cls, index);
         return named ? named->mirror : NULL;
     }
-    default: return mj_link_constant(t, cls, index);
+    default: return link_once(t, cls, index);
     }
 }
 
@@ -126,7 +128,7 @@ static mj_handle resolve_arguments(mj_thread *t, mj_class *cls, const uint8_t *b
     if (!arguments) return NULL;
     for (int i = 0; i < count; i++) {
         MJ_SCOPE(t);
-        mj_handle argument = resolve_argument(t, cls, mj_read_u16(bootstrap + 4 + 2 * i));
+        mj_handle argument = mj_link_constant(t, cls, mj_read_u16(bootstrap + 4 + 2 * i));
         if (!argument) return NULL;
         mj_array_store(mj_handle_get(arguments), i, mj_handle_get(argument));
     }
@@ -151,7 +153,7 @@ static mj_handle run_bootstrap(mj_thread *t, mj_class *cls, uint16_t index, mj_h
     if (!check_depth(t)) return NULL;
     mj_member_ref entry = mj_constant_member(cls->file, index);
     const uint8_t *bootstrap = mj_bootstrap_method(cls->file, entry.owner_index);
-    mj_handle method = mj_link_constant(t, cls, mj_read_u16(bootstrap));
+    mj_handle method = link_once(t, cls, mj_read_u16(bootstrap));
     mj_handle name = method ? intern(t, entry.name) : NULL;
     mj_handle type = name ? resolve_type(t, cls, entry.descriptor) : NULL;
     mj_handle arguments = type ? resolve_arguments(t, cls, bootstrap) : NULL;
@@ -182,7 +184,7 @@ static mj_handle resolve_constant(mj_thread *t, mj_class *cls, uint16_t index)
     }
 }
 
-mj_handle mj_link_constant(mj_thread *t, mj_class *cls, uint16_t index)
+static mj_handle link_once(mj_thread *t, mj_class *cls, uint16_t index)
 {
     if (cls->resolved[index]) return cls->resolved[index];
     if (!mj_resolve_check_saved(t, cls, index)) return NULL;

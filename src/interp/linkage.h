@@ -7,8 +7,8 @@
 
 #include "core/thread.h"
 
-/* A MethodType, MethodHandle or Dynamic entry; a primitive Dynamic one is boxed. Never NULL on success,
- * though the handle may hold null. */
+/* The value of any loadable entry, boxed if it is primitive. Never NULL on success, though the handle may
+ * hold null. That of a plain number lasts only for the caller's scope. */
 mj_handle mj_link_constant(mj_thread *t, mj_class *cls, uint16_t index);
 
 /* A static method to call in place of a site, with one more argument if `appendix` is not NULL. */

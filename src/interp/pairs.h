@@ -35,8 +35,8 @@
 #endif
 /* clang-format on */
 
-/* Gives the instruction at `index` the handler for itself and its successor, if both are resolved and there
- * is one. */
+/* Gives the instruction at `index` the handler for itself and its successor, if both are resolved and the
+ * lists have them. */
 void mj_pair(const mj_translation *translation, size_t index);
 
 #endif

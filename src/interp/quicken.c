@@ -37,17 +37,7 @@ static bool initialise(quickening *q, mj_class *cls)
 
 static bool quicken_constant(quickening *q)
 {
-    uint16_t index = q->bytecode.index;
-    mj_handle constant;
-    switch (mj_constant_tag_at(q->cls->file, index)) {
-    case MJ_CONSTANT_STRING: constant = mj_resolve_string(q->t, q->cls, index); break;
-    case MJ_CONSTANT_CLASS: {
-        const mj_class *cls = mj_resolve_class(q->t, q->cls, index);
-        constant = cls ? cls->mirror : NULL;
-        break;
-    }
-    default: constant = mj_link_constant(q->t, q->cls, index);
-    }
+    mj_handle constant = mj_link_constant(q->t, q->cls, q->bytecode.index);
     if (!constant) return false;
     if (mj_frame_site(q->frame)->op == MJ_OP_CONSTANT)
         mj_unbox(mj_handle_get(constant), &q->frame->ip->number);

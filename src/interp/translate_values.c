@@ -1,5 +1,6 @@
 /* Translating constants, locals, stack shuffles and arithmetic. */
 #include "classfile/descriptor.h"
+#include "classfile/opcodes.h"
 #include "interp/translate.h"
 
 enum { HAS_CONSTANT_FORM = 1, COMMUTES = 2, DIVIDES = 4 };
@@ -110,7 +111,7 @@ static void translate_ldc(mj_emitter *e)
         return;
     }
     char letter = 'L';
-    if (tag == MJ_CONSTANT_DYNAMIC) letter = mj_type_letter(mj_constant_member(file, index).descriptor->text);
+    if (tag == MJ_CONSTANT_DYNAMIC) letter = mj_type_letter(mj_member_descriptor(file, index));
     mj_emit_safepoint(e);
     mj_emit_unresolved(e, letter == 'L' ? MJ_OP_LOAD_ROOT : MJ_OP_CONSTANT,
                        mj_push_result(e, mj_type_slots(letter)), 0);
