@@ -218,6 +218,22 @@ describe("vm:limit", function()
     assert.is_true(vm:memory().heap.committed <= moonjar.bytes "4m")
   end)
 
+  it("below what is in use clears the soft references that are not in use first", function()
+    local vm <close> = open { heap = "32m" }
+    local function soft(size)
+      return vm:scope(function()
+        return vm:call("java.lang.ref.SoftReference", "new", vm:call("java.nio.ByteBuffer", "allocate", size))
+      end)
+    end
+    local stale, fresh = soft(12 << 20), soft(1000)
+    vm:call("java.lang.Thread", "sleep", 100)
+    vm:gc()
+    vm:scope(function() vm:call(fresh, "get") end)
+    vm:limit { heap = "8m" }
+    vm:call("Take", "heap")
+    assert.same({ false, true }, { stale.referent ~= nil, fresh.referent ~= nil })
+  end)
+
   it("refuses what it cannot do", function()
     local vm <close> = moonjar.new {}
     assert.error_matches(function() vm:limit { heap = "100g" } end, "heap can be at most")

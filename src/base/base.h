@@ -47,6 +47,12 @@ static inline uint64_t mj_align_up(uint64_t value, uint64_t unit)
     return mj_align_down(value + unit - 1, unit);
 }
 
+/* A difference that stops at 0. */
+static inline uint64_t mj_minus(uint64_t whole, uint64_t part)
+{
+    return whole - MJ_MIN(whole, part);
+}
+
 /* `most` wins if the two cross. */
 static inline uint64_t mj_clamp(uint64_t value, uint64_t least, uint64_t most)
 {

@@ -16,7 +16,7 @@ void mj_references_begin(mj_heap *heap, bool clears_soft)
     const mj_vm *vm = heap->vm;
     const int64_t *clock = soft_clock(vm);
     int64_t free_megabytes =
-        (int64_t)(((uint64_t)MJ_OPTION(vm, MaxHeapSize) - heap->used_after_collection) / MJ_MB);
+        (int64_t)(mj_minus((uint64_t)MJ_OPTION(vm, MaxHeapSize), heap->used_after_collection) / MJ_MB);
     int64_t life;
     if (__builtin_mul_overflow(free_megabytes, MJ_OPTION(vm, SoftRefLRUPolicyMSPerMB), &life))
         life = INT64_MAX;
@@ -44,8 +44,7 @@ bool mj_reference_discover(mj_heap *heap, mj_object *reference)
     return true;
 }
 
-/* No barrier is needed: a minor collection discovers only young references, and a full one redoes the cards.
- */
+/* It needs no barrier: a minor collection discovers only young references, and a full one redoes cards. */
 static void make_pending(mj_heap *heap, mj_object *reference)
 {
     MJ_VALUE(mj_ref, reference, Reference_discovered) = heap->pending;
