@@ -67,10 +67,41 @@
     X(PrintFlagsInitial, BOOLEAN, 0, "Print these options' defaults, and exit") \
     X(PrintFlagsFinal, BOOLEAN, 0, "Print their values, with the sizes that the VM chose") \
     X(GCStressInterval, NUMBER, 0, "Collect at every Nth allocation and poison what was vacated")
+
+#define MJ_OPTION_RANGES(X) /* name, least, most; any other may be 0 or more */ \
+    X(NewRatio, 0, INT32_MAX) \
+    X(SurvivorRatio, 1, INT32_MAX) \
+    X(TargetSurvivorRatio, 0, 100) \
+    X(MaxTenuringThreshold, 0, 16) \
+    X(MinHeapFreeRatio, 0, 100) \
+    X(MaxHeapFreeRatio, 0, 100) \
+    X(MarkSweepDeadRatio, 0, 100) \
+    X(GCTimeRatio, 0, INT32_MAX) \
+    X(InitialSurvivorRatio, 3, INT64_MAX) \
+    X(MinSurvivorRatio, 3, INT64_MAX) \
+    X(InitialTenuringThreshold, 0, 16) \
+    X(GCTimeLimit, 0, 100) \
+    X(GCHeapFreeLimit, 0, 100) \
+    X(SoftRefLRUPolicyMSPerMB, 0, INT32_MAX) \
+    X(MinMetaspaceFreeRatio, 0, 99) \
+    X(MaxMetaspaceFreeRatio, 0, 100) \
+    X(CompressedClassSpaceSize, 1 << 20, INT64_C(3) << 30) \
+    X(InitialRAMPercentage, 0, 100 * MJ_PERCENT) \
+    X(MaxRAMPercentage, 0, 100 * MJ_PERCENT) \
+    X(MinRAMPercentage, 0, 100 * MJ_PERCENT) \
+    X(ActiveProcessorCount, 0, INT32_MAX) \
+    X(MaxJavaStackTraceDepth, 0, INT32_MAX / 2)
 /* clang-format on */
 
 #define MJ_OPTION_ENUM(name, kind, initial, help) MJ_OPTION_##name,
 typedef enum { MJ_OPTIONS(MJ_OPTION_ENUM) MJ_OPTION_COUNT } mj_option;
 #undef MJ_OPTION_ENUM
+
+/* The values of an option that mean something. No VM opens with another. */
+typedef struct mj_option_range {
+    int64_t least, most;
+} mj_option_range;
+
+mj_option_range mj_option_range_of(mj_option option);
 
 #endif

@@ -77,6 +77,8 @@
 ---@field name string
 ---@field kind "size"|"number"|"percent"|"boolean"|"text"
 ---@field default integer
+---@field least integer
+---@field most integer
 ---@field help string
 
 ---@class moonjar.Machine

@@ -32,7 +32,7 @@ void mj_ledger_init(mj_vm *vm)
     uint64_t group_used = read_number("/sys/fs/cgroup/memory.current", "", 0);
     ledger->ram = MJ_MIN((uint64_t)get_phys_pages() * MJ_PAGE, group_limit);
     uint64_t host_free = read_number("/proc/meminfo", "MemAvailable:", ledger->ram / MJ_KB) * MJ_KB;
-    ledger->off_heap_cap = MJ_MIN(host_free, group_limit - MJ_MIN(group_used, group_limit)) / 2;
+    ledger->off_heap_cap = MJ_MIN(host_free, mj_minus(group_limit, group_used)) / 2;
     ledger->off_heap_cap = MJ_MAX(ledger->off_heap_cap, (uint64_t)MJ_OPTION(vm, MaxDirectMemorySize));
 }
 
@@ -43,18 +43,13 @@ uint64_t mj_ledger_committed(const mj_vm *vm)
     return total;
 }
 
-static uint64_t remainder_of(uint64_t limit, uint64_t used)
-{
-    return limit - MJ_MIN(used, limit);
-}
-
 uint64_t mj_ledger_room(const mj_vm *vm, mj_area area)
 {
     const mj_ledger *ledger = &vm->ledger;
-    uint64_t room = remainder_of(ledger->ram, mj_ledger_committed(vm));
+    uint64_t room = mj_minus(ledger->ram, mj_ledger_committed(vm));
     if (area != MJ_AREA_NATIVE && area != MJ_AREA_THREADS) return room;
     uint64_t off_heap = ledger->committed[MJ_AREA_NATIVE] + ledger->committed[MJ_AREA_THREADS];
-    return MJ_MIN(room, remainder_of(ledger->off_heap_cap, off_heap));
+    return MJ_MIN(room, mj_minus(ledger->off_heap_cap, off_heap));
 }
 
 bool mj_ledger_commit(mj_vm *vm, mj_area area, uint64_t size)

@@ -1,5 +1,6 @@
 #include "core/vm.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -13,6 +14,28 @@ void mj_config_init(mj_config *config)
 {
 #define MJ_OPTION_DEFAULT(name, kind, initial, help) initial,
     *config = (mj_config){.options = {MJ_OPTIONS(MJ_OPTION_DEFAULT)}};
+}
+
+mj_option_range mj_option_range_of(mj_option option)
+{
+#define RANGE(name, least, most) [MJ_OPTION_##name] = {least, most},
+    static const mj_option_range ranges[MJ_OPTION_COUNT] = {MJ_OPTION_RANGES(RANGE)};
+    return ranges[option].most ? ranges[option] : (mj_option_range){0, INT64_MAX};
+}
+
+static bool check_options(const mj_config *config, mj_error *error)
+{
+#define NAME(name, kind, initial, help) #name,
+    static const char *const names[] = {MJ_OPTIONS(NAME)};
+    for (mj_option option = 0; option < MJ_OPTION_COUNT; option++) {
+        mj_option_range range = mj_option_range_of(option);
+        int64_t value = config->options[option];
+        if (value < range.least || value > range.most)
+            return mj_fail(error, NULL,
+                           "%s=%" PRId64 " is outside the allowed range [ %" PRId64 " ... %" PRId64 " ]",
+                           names[option], value, range.least, range.most);
+    }
+    return true;
 }
 
 int mj_vm_pid(const mj_vm *vm)
@@ -76,7 +99,7 @@ static void pool_exhausted(mj_pool *pool)
 
 mj_vm *mj_vm_create(const mj_config *config, mj_error *error)
 {
-    mj_vm *vm = mj_range_reserve(error);
+    mj_vm *vm = check_options(config, error) ? mj_range_reserve(error) : NULL;
     if (!vm) return NULL;
     mj_pool_init(&vm->pool, mj_range_at(vm, MJ_RANGE_POOL), MJ_RANGE_HEAP - MJ_RANGE_POOL, pool_exhausted);
     mj_pages_prefer_huge(vm->pool.start, vm->pool.end); /* booting alone fills three */
@@ -90,7 +113,6 @@ mj_vm *mj_vm_create(const mj_config *config, mj_error *error)
 
 void mj_vm_fail(mj_vm *vm, const char *format, ...)
 {
-
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(vm->failure.message, sizeof vm->failure.message, format, arguments);

@@ -84,7 +84,7 @@ static void adapt_old(mj_heap *heap)
     mj_adaptive *adaptive = &heap->adaptive;
     uint64_t used = mj_space_used(&heap->old), most = heap->sizing.max.old;
     uint64_t headroom = adaptive->headroom ? adaptive->headroom : heap->sizing.initial.old;
-    adaptive->headroom = step(heap, FULL, headroom, most - MJ_MIN(used, most));
+    adaptive->headroom = step(heap, FULL, headroom, mj_minus(most, used));
     uint64_t size = used + adaptive->headroom + mj_average_padded(&heap->sizing.promoted);
     mj_old_resize(heap, MJ_MAX(mj_align_up(size, MJ_PARALLEL_UNIT), heap->sizing.initial.old));
 }
@@ -112,7 +112,7 @@ void mj_adapt(mj_heap *heap, const mj_collection *collection, uint64_t used_befo
     heap->adaptive.crawl = 0;
     /* A collection that the program asks for says nothing about the sizes. */
     if (!MJ_OPTION(heap->vm, UseAdaptiveSizePolicy) || strcmp(collection->cause, "System.gc()") == 0) return;
-    uint64_t allocated = used_before - MJ_MIN(used_before, heap->used_after_collection);
+    uint64_t allocated = mj_minus(used_before, heap->used_after_collection);
     heap->adaptive.other_work += (double)allocated * ALLOCATED_BYTE_PRICE;
     if (collection->full) {
         note_cost(heap, collection, mj_heap_used(heap));

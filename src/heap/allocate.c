@@ -163,12 +163,13 @@ MJ_INLINE mj_object *allocate_array(mj_thread *t, const mj_class *cls, int32_t l
 mj_object *mj_array_new(mj_thread *t, mj_class *cls, int32_t length)
 {
     if (MJ_LIKELY(length >= 0 && length <= LONGEST_ARRAY)) return allocate_array(t, cls, length, true);
-    if (length < 0)
+    if (length < 0) {
         mj_throw(t, "java/lang/NegativeArraySizeException", "%d", length);
-    else /* no limit that the host raises can help, but it decides when to stop trying */
-        while (
-            mj_shortage(t, MJ_AREA_HEAP, mj_array_size(cls, length), "Requested array size exceeds VM limit"))
-            continue;
+        return NULL;
+    }
+    /* No limit that the host raises can help, but it decides when to stop trying. */
+    size_t size = mj_array_size(cls, length);
+    while (mj_shortage(t, MJ_AREA_HEAP, size, "Requested array size exceeds VM limit")) continue;
     return NULL;
 }
 

@@ -1,6 +1,5 @@
 #include "heap/sizing.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 #include "core/thread.h"
@@ -10,10 +9,11 @@
 /* HotSpot's built-in MaxHeapSize, NewSize and OldSize, from which its defaults start. */
 enum { BASE_HEAP = 130862280, BASE_YOUNG = 1363144, BASE_OLD = 5452592 };
 
-/* It boots with this much more in its heap: a hundred more classes, and an array of constants for most. */
+/* HotSpot boots with this much more in its heap: a hundred more classes, and an array of constants for most.
+ */
 #define BOOT_SURPLUS (41 * MJ_KB)
 
-/* Its NewSizeThreadIncrease. */
+/* HotSpot's NewSizeThreadIncrease. */
 enum { YOUNG_PER_THREAD = 5320 };
 
 /* A default heap of this size fits the VM's range whatever the ratios are. */
@@ -26,31 +26,6 @@ enum { YOUNG_PER_THREAD = 5320 };
 uint64_t mj_sizing_unit(const mj_vm *vm)
 {
     return MJ_OPTION(vm, UseParallelGC) ? MJ_PARALLEL_UNIT : 64 * MJ_KB;
-}
-
-static bool check_ranges(const mj_vm *vm, mj_error *error)
-{
-    /* clang-format off */
-#define RANGE(name, least, most) {#name, MJ_OPTION(vm, name), least, most}
-    const struct { const char *name; int64_t value, least, most; } ranges[] = {
-        RANGE(NewRatio, 1, INT32_MAX),        RANGE(SurvivorRatio, 1, INT32_MAX),
-        RANGE(TargetSurvivorRatio, 0, 100),   RANGE(MaxTenuringThreshold, 0, MJ_MAX_AGE + 1),
-        RANGE(MaxHeapFreeRatio, 0, 100),      RANGE(MinHeapFreeRatio, 0, MJ_OPTION(vm, MaxHeapFreeRatio)),
-        RANGE(InitialRAMPercentage, 0, WHOLE), RANGE(MinRAMPercentage, 0, WHOLE),
-        RANGE(MaxRAMPercentage, 0, WHOLE),    RANGE(SoftRefLRUPolicyMSPerMB, 0, INT64_MAX),
-        RANGE(InitialHeapSize, 0, INT64_MAX), RANGE(MaxHeapSize, 0, INT64_MAX),
-        RANGE(GCStressInterval, 0, INT64_MAX), RANGE(GCTimeRatio, 0, INT32_MAX),
-        RANGE(GCTimeLimit, 0, 100),           RANGE(InitialSurvivorRatio, 3, INT64_MAX),
-        RANGE(GCHeapFreeLimit, 0, 100),       RANGE(MinSurvivorRatio, 3, INT64_MAX),
-        RANGE(MarkSweepDeadRatio, 0, 100),    RANGE(InitialTenuringThreshold, 0, MJ_MAX_AGE + 1),
-    };
-    /* clang-format on */
-    for (size_t i = 0; i < MJ_COUNT(ranges); i++)
-        if (ranges[i].value < ranges[i].least || ranges[i].value > ranges[i].most)
-            return mj_fail(error, NULL,
-                           "%s=%" PRId64 " is outside the allowed range [ %" PRId64 " ... %" PRId64 " ]",
-                           ranges[i].name, ranges[i].value, ranges[i].least, ranges[i].most);
-    return true;
 }
 
 static uint64_t share_of_ram(const mj_vm *vm, uint64_t percent)
@@ -106,7 +81,6 @@ static void divide(const mj_vm *vm, mj_sizing *sizing, uint64_t initial, uint64_
 bool mj_sizing_init(mj_vm *vm, mj_sizing *sizing, mj_error *error)
 {
     if (!SIZE(NewRatio)) return mj_fail(error, NULL, "Invalid young gen ratio specified");
-    if (!check_ranges(vm, error)) return false;
     uint64_t max = SIZE(MaxHeapSize) ? SIZE(MaxHeapSize) : default_max(vm);
     uint64_t initial = SIZE(InitialHeapSize) ? SIZE(InitialHeapSize) : default_initial(vm, max);
     if (initial > max)

@@ -70,7 +70,7 @@ static void set_young_size(mj_heap *heap, uint64_t size, uint64_t survivor)
 static uint64_t attainable(const mj_heap *heap, uint64_t size, uint64_t max)
 {
     return size +
-           MJ_MIN(max - MJ_MIN(max, size), mj_align_down(mj_ledger_room(heap->vm, MJ_AREA_HEAP), 64 * MJ_KB));
+           MJ_MIN(mj_minus(max, size), mj_align_down(mj_ledger_room(heap->vm, MJ_AREA_HEAP), 64 * MJ_KB));
 }
 
 static void account(mj_heap *heap, uint64_t before, uint64_t after)
@@ -84,7 +84,7 @@ static void account(mj_heap *heap, uint64_t before, uint64_t after)
 uint64_t mj_old_room(const mj_heap *heap)
 {
     uint64_t most = attainable(heap, mj_space_size(&heap->old), heap->sizing.max.old);
-    return most - MJ_MIN(most, mj_old_used(heap));
+    return mj_minus(most, mj_old_used(heap));
 }
 
 void mj_old_resize(mj_heap *heap, uint64_t size)

@@ -9,7 +9,7 @@
  * 4. An old slot that holds a young reference is on a dirty card.
  * 5. Old's `top` passes its `end` when promotion fails. Then eden is empty, and stays so until the full
  *    collection that follows.
- * 6. Eden's `top` passes its `end` when a full heap borrows a survivor's worth. Then both survivors are
+ * 6. Eden's `top` passes its `end` when a full heap borrows a survivor's worth. Both survivors are then
  * empty.
  * 7. Between collections no mark bit is set. */
 #ifndef MJ_HEAP_SPACES_H
@@ -224,6 +224,9 @@ uint64_t mj_old_room(const mj_heap *heap);
 void mj_old_resize(mj_heap *heap, uint64_t size);
 void mj_young_resize(mj_heap *heap, uint64_t size);
 
+/* The same for Parallel, whose eden and survivors are sized apart. */
+void mj_young_reshape(mj_heap *heap, uint64_t eden, uint64_t survivor);
+
 /* Sets both generations' sizes, whatever they hold. They are no larger than they were. */
 void mj_generations_shrink(mj_heap *heap, mj_generations sizes);
 
@@ -231,9 +234,6 @@ mj_generations mj_generations_committed(const mj_heap *heap);
 
 /* Collects, and shrinks the heap to its limit if what is left allows that. Returns whether it did. */
 bool mj_heap_meet_limit(mj_thread *t);
-
-/* The same for Parallel, whose eden and survivors are sized apart. */
-void mj_young_reshape(mj_heap *heap, uint64_t eden, uint64_t survivor);
 
 /* Grows the old generation by at least `size`, or as far as it can. */
 void mj_old_grow(mj_heap *heap, uint64_t size);

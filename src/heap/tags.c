@@ -47,7 +47,7 @@ uint64_t mj_tag_id(mj_vm *vm, mj_ref object)
 static uint64_t mean_interval(const mj_vm *vm)
 {
     uint64_t span = MJ_MIN(vm->heap->tags.sampled / 4, (uint64_t)MJ_OPTION(vm, MaxHeapSize));
-    return mj_align_down(MJ_MIN(MJ_MAX(span / SAMPLES_IN_A_HEAP, SHORTEST_INTERVAL), LONGEST_INTERVAL), 8);
+    return mj_align_down(mj_clamp(span / SAMPLES_IN_A_HEAP, SHORTEST_INTERVAL, LONGEST_INTERVAL), 8);
 }
 
 /* A fixed interval would fall into step with a loop, and sample the same object of it every time. */
@@ -63,7 +63,7 @@ uint64_t mj_tags_until_sample(mj_thread *t)
     if (sites != MJ_SITES_SAMPLED) return sites == MJ_SITES_ALL ? 0 : UINT64_MAX;
     uint64_t allocated = mj_thread_allocated(t);
     if (!t->tlab.sample_at) plan_sample(t, allocated);
-    return mj_align_down(t->tlab.sample_at - MJ_MIN(t->tlab.sample_at, allocated), 8);
+    return mj_align_down(mj_minus(t->tlab.sample_at, allocated), 8);
 }
 
 /* The bytes that an object stands for as a sample, or 0 if it is not one. A large one stands for itself. */

@@ -185,10 +185,12 @@ void mj_lua_open_config(lua_State *L)
 {
     lua_createtable(L, MJ_OPTION_COUNT, MJ_OPTION_COUNT);
     for (int i = 0; i < MJ_OPTION_COUNT; i++) {
-        lua_createtable(L, 0, 4);
+        lua_createtable(L, 0, 6);
         mj_lua_set_string(L, "name", options[i].name);
         mj_lua_set_string(L, "kind", options[i].kind);
         mj_lua_set_integer(L, "default", options[i].initial);
+        mj_lua_set_integer(L, "least", mj_option_range_of(i).least);
+        mj_lua_set_integer(L, "most", mj_option_range_of(i).most);
         mj_lua_set_string(L, "help", options[i].help);
         lua_pushvalue(L, -1);
         lua_rawseti(L, -3, i + 1);

@@ -71,7 +71,7 @@ static int64_t new_slice(mj_vm *vm)
 static uint64_t budget_left(const mj_vm *vm)
 {
     uint64_t end = vm->scheduler->budget_end;
-    return vm->config.budget ? end - MJ_MIN(mj_ticks(vm), end) : UINT64_MAX;
+    return vm->config.budget ? mj_minus(end, mj_ticks(vm)) : UINT64_MAX;
 }
 
 static void set_fuel(mj_vm *vm, int64_t fuel)
@@ -85,7 +85,7 @@ static void begin_slice(mj_thread *t)
     mj_vm *vm = t->vm;
     /* slice_left is kept one too high, so that a slice with nothing left differs from no slice. */
     int64_t slice = t->fiber->slice_left ? t->fiber->slice_left - 1 : new_slice(vm);
-    uint64_t until_pause = vm->scheduler->pause - MJ_MIN(mj_ticks(vm), vm->scheduler->pause);
+    uint64_t until_pause = mj_minus(vm->scheduler->pause, mj_ticks(vm));
     uint64_t allowed = mj_delays_are_on(vm) ? 0 : MJ_MIN(budget_left(vm), until_pause);
     int64_t fuel = (int64_t)MJ_MIN((uint64_t)slice, allowed);
     t->fiber->slice_left = 0;

@@ -18,20 +18,12 @@ function M.number(text)
   return tonumber(digits) << SHIFTS[unit]
 end
 
-local INT = 0x7fffffff
+local FRACTION = { least = 1, most = 0x7fffffff }
 
----The least and greatest values that mean something.
+---The bounds of options that the VM has only in another form. It knows those of its own.
 local RANGES = {
-  NewRatio = { 0, INT }, SurvivorRatio = { 1, INT }, TargetSurvivorRatio = { 0, 100 }, MaxTenuringThreshold = { 0, 16 },
-  MinHeapFreeRatio = { 0, 100 }, MaxHeapFreeRatio = { 0, 100 },
-  MinMetaspaceFreeRatio = { 0, 99 }, MaxMetaspaceFreeRatio = { 0, 100 },
-  InitialRAMPercentage = { 0, 100 }, MinRAMPercentage = { 0, 100 }, MaxRAMPercentage = { 0, 100 },
-  CompressedClassSpaceSize = { 1 << 20, 3 << 30 }, ThreadStackSize = { 0, 1 << 20 },
-  MaxJavaStackTraceDepth = { 0, INT // 2 }, ActiveProcessorCount = { 0, INT }, SoftRefLRUPolicyMSPerMB = { 0, INT },
-  GCTimeRatio = { 0, INT }, GCTimeLimit = { 0, 100 }, GCHeapFreeLimit = { 0, 100 },
-  InitialTenuringThreshold = { 0, 16 },
-  InitialSurvivorRatio = { 3, INT }, MinSurvivorRatio = { 3, INT }, MarkSweepDeadRatio = { 0, 100 },
-  InitialRAMFraction = { 1, INT }, MinRAMFraction = { 1, INT }, MaxRAMFraction = { 1, INT },
+  ThreadStackSize = { least = 0, most = 1 << 20 },
+  InitialRAMFraction = FRACTION, MinRAMFraction = FRACTION, MaxRAMFraction = FRACTION,
 }
 
 ---@alias moonjar.XxHandler fun(launch: moonjar.Launch, value: any, word: string)
@@ -150,11 +142,12 @@ end
 local function read_number(name, value, text)
   if name == "ActiveProcessorCount" and value == "-1" then return 0 end
   local is_percent = kind_of(name) == "percent"
-  local number, range = is_percent and tonumber(value:match "^%d+%.%d*$" or "") or M.number(value), RANGES[name]
+  local number = is_percent and tonumber(value:match "^%d+%.%d*$" or "") or M.number(value)
   if not number then refusal.option("Improperly specified VM option '%s'", text) end
-  if range and (number < range[1] or number > range[2]) then
+  local range, unit = core.options[name] or RANGES[name], is_percent and core.percent or 1
+  if range and (number < range.least // unit or number > range.most // unit) then
     refusal.option("%s=%s is outside the allowed range [ %d ... %d ]\nImproperly specified VM option '%s'",
-      name, number, range[1], range[2], text)
+      name, number, range.least // unit, range.most // unit, text)
   end
   return is_percent and math.floor(number * core.percent + 0.5) or number --[[@as integer]]
 end
