@@ -13,6 +13,10 @@ enum {
 
 #define HELD_BACK_LIMIT (16 * MJ_MB)
 
+/* Only its address needs to be held back, so a block's pages go back to the host after this many millions of
+ * ticks. A program that gets through the limit sooner would be slowed by having to fetch them again. */
+enum { PAGES_KEPT_FOR = 100 };
+
 void mj_offheap_init(mj_vm *vm)
 {
     vm->offheap = MJ_POOL_NEW(&vm->pool, mj_offheap);
@@ -115,21 +119,40 @@ static void let_go_down_to(mj_vm *vm, uint64_t cost)
     while (offheap->oldest_held && offheap->held_cost > cost) {
         mj_block *block = offheap->oldest_held;
         offheap->oldest_held = block->next;
+        if (offheap->oldest_with_pages == block) offheap->oldest_with_pages = block->next;
         offheap->held_cost -= cost_of_holding(block);
         give_back_slot(vm, block);
     }
 }
 
+/* Those at the ends of a shared slot stay, for its neighbours. */
+static void release_pages(const mj_block *block)
+{
+    uint64_t slot_size = slot_size_for(block->size);
+    uintptr_t start = (uintptr_t)block->address - GUARD, first = mj_align_up(start, MJ_PAGE);
+    uintptr_t last = (slot_size > LARGEST_SHARED ? mj_align_up : mj_align_down)(start + slot_size, MJ_PAGE);
+    if (first < last) mj_pages_release((void *)first, last - first);
+}
+
+static void release_idle_pages(mj_offheap *offheap, uint32_t now)
+{
+    mj_block *block = offheap->oldest_with_pages;
+    for (; block && now - block->freed_at >= PAGES_KEPT_FOR; block = block->next) release_pages(block);
+    offheap->oldest_with_pages = block;
+}
+
 static void hold_back(mj_vm *vm, mj_block *block)
 {
     mj_offheap *offheap = vm->offheap;
-    if (slot_size_for(block->size) > LARGEST_SHARED)
-        mj_pages_release(block->address - GUARD, block->size + GUARD);
+    if (slot_size_for(block->size) > LARGEST_SHARED) release_pages(block);
+    block->freed_at = (uint32_t)(mj_ticks(vm) / 1000000);
     block->next = NULL;
     *(offheap->oldest_held ? &offheap->newest_held->next : &offheap->oldest_held) = block;
     offheap->newest_held = block;
+    if (!offheap->oldest_with_pages) offheap->oldest_with_pages = block;
     offheap->held_cost += cost_of_holding(block);
     let_go_down_to(vm, HELD_BACK_LIMIT);
+    release_idle_pages(offheap, block->freed_at);
 }
 
 static void post_block_event(mj_vm *vm, mj_event_kind kind, const mj_block *block)

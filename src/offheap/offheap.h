@@ -23,6 +23,7 @@ struct mj_block {
     uint64_t size;
     mj_trace *allocated_by, *freed_by; /* either may be NULL */
     mj_block *next;                    /* among the unused, or those held back */
+    uint32_t freed_at;                 /* in millions of ticks, while it is held back */
     uint8_t kind;                      /* mj_block_kind */
     uint8_t state;                     /* mj_block_state */
     bool is_fresh;                     /* it is large, and has probably not been touched */
@@ -34,7 +35,7 @@ typedef struct mj_offheap {
     bool is_unsettled; /* mj_offheap_settle has something to do */
     mj_spans spans;
     mj_span *with_room[MJ_SLOT_CLASSES];
-    mj_block *oldest_held, *newest_held;
+    mj_block *oldest_held, *oldest_with_pages, *newest_held;
     uint64_t held_cost;
     uint64_t used, block_count; /* of live blocks */
     mj_traces traces;
