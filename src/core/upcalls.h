@@ -56,6 +56,10 @@ bool mj_call_known(mj_thread *t, mj_known_method_id id, mj_slot *result, ...);
 /* Makes an instance with a known constructor, whose arguments follow in the same way. */
 mj_object *mj_construct_known(mj_thread *t, mj_known_method_id id, ...);
 
+/* Drops what has been worked out about the slots of frames. Kept for good, it would grow for hours, as
+ * collections find threads at ever more places. Call it before unloading classes. */
+void mj_frames_forget_maps(mj_vm *vm);
+
 /* The pc (classfile/code.h) of the bytecode that the frame is at, or -1 in a native method. */
 int32_t mj_frame_pc(const mj_frame *frame);
 

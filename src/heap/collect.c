@@ -106,6 +106,7 @@ static void collect_full(mj_thread *t, mj_collect kind, const char *cause, const
     pause.prelude = prelude;
     bool is_fragmented = MJ_OPTION(t->vm, UseFreeListOldGen) && mj_promotion_has_failed(heap);
     mj_mark(heap);
+    mj_frames_forget_maps(t->vm);
     mj_classes_unload_unmarked(t->vm);
     heap->dead_wood = 0;
     if (MJ_OPTION(t->vm, UseFreeListOldGen))

@@ -77,13 +77,29 @@ static slot_map *map_bytecode(mj_arena *arena, const mj_method *method, uint32_t
 
 static const slot_map *map_of(const mj_method *method, mj_translation *translation, size_t index)
 {
-    mj_arena *arena = &method->holder->owner->arena;
-    if (!translation->maps) translation->maps = MJ_ARENA_ARRAY(arena, slot_map *, translation->count);
+    mj_interpreter *interpreter = mj_vm_of(method)->interpreter;
+    mj_arena *arena = &interpreter->maps;
+    if (!translation->maps) {
+        translation->maps = MJ_ARENA_ARRAY(arena, slot_map *, translation->count);
+        MJ_VEC_PUSH(arena->pool, &interpreter->mapped, method->translations);
+    }
     slot_map **map = &translation->maps[index];
     if (!*map)
         *map = method->code ? map_bytecode(arena, method, translation->sites[index].pc)
                             : map_arguments(arena, method);
     return *map;
+}
+
+void mj_frames_forget_maps(mj_vm *vm)
+{
+    MJ_VEC_EACH (each, &vm->interpreter->mapped) {
+        mj_translations *both = *each;
+        both->flow = NULL;
+        if (both->folded) both->folded->maps = NULL;
+        if (both->watched) both->watched->maps = NULL;
+    }
+    vm->interpreter->mapped.count = 0;
+    mj_arena_free(&vm->interpreter->maps);
 }
 
 /* Where a frame's own slots end. */

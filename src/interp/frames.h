@@ -13,7 +13,7 @@ int mj_method_line(mj_method *method, int32_t pc);
 
 /* A frame's slots, as the specification has them before its bytecode. */
 typedef struct mj_frame_state {
-    const char *letters; /* flow.h's, for the locals and then the operands; they live as long as the class */
+    const char *letters; /* flow.h's, for the locals and then the operands; until the next collection */
     uint32_t local_count;
     uint32_t operand_count; /* without those that `callee` has taken as arguments */
 } mj_frame_state;

@@ -10,6 +10,7 @@ enum { SPARE_OPERANDS = 2 };
 void mj_interpreter_init(mj_vm *vm)
 {
     mj_interpreter *interpreter = vm->interpreter = MJ_POOL_NEW(&vm->pool, mj_interpreter);
+    interpreter->maps.pool = &vm->pool;
     mj_interpret(NULL);
     interpreter->untranslated.handler = mj_handlers[MJ_OP_TRANSLATE];
     interpreter->call_from_c[0].a = mj_operand_slot(0);

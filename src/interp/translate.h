@@ -8,6 +8,8 @@ typedef struct mj_interpreter {
     mj_instruction untranslated;
     mj_instruction call_from_c[2]; /* what the frame that marks such a call is "running" */
     mj_emitter_buffers buffers;
+    mj_arena maps;                    /* holds each translation's `maps` and `flow` */
+    MJ_VEC(mj_translations *) mapped; /* those that have any */
 } mj_interpreter;
 
 /* Sets the method's entry and shortcut to those that suit its watches, translating if need be. */
