@@ -1,5 +1,5 @@
 project('moonjar', 'c',
-  version: '0.2.0',
+  version: '0.2.1',
   meson_version: '>= 0.61',
   default_options: ['c_std=gnu11', 'warning_level=2', 'werror=true', 'optimization=2', 'debug=true',
                     'b_ndebug=true', 'b_lundef=false', 'b_lto=true'])

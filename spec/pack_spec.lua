@@ -125,6 +125,12 @@ describe("a pack", function()
     assert.equal("argument, from a file, from input", replayed.stdout:match "^[^\n]*", replayed.stderr)
   end)
 
+  it("finds the same least heap when an earlier release chose the trials", function()
+    local replayed = away:moonjar { "replay", require "spec.support.paths".root .. "/spec/packs/0.1.0-min-heap.zip" }
+    assert.equal("22", replayed.stdout:match "^[^\n]*", replayed.stderr)
+    assert.is_nil(replayed.stderr:find "was not")
+  end)
+
   it("is named in a command that a shell takes as it is", function()
     local packed = home:moonjar { "pack", "a.lua", "pass", "-o", "my run; 1.zip" }
     text.contains("Repeat it with: moonjar replay 'my run; 1.zip'", packed.stdout)

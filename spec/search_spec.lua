@@ -87,6 +87,36 @@ describe("moonjar.min_limit", function()
     text.contains("even with a limit of 64.0 MB: it ran out", why)
   end)
 
+  it("finds a heap for a program that counts on a soft reference", function()
+    local java = [[class Soft {
+      public static void main(String[] args) {
+        var soft = new java.lang.ref.SoftReference<>(new byte[5 << 20]);
+        for (int i = 0; i < 3_000_000; i++) Integer.toString(i);
+        System.exit(soft.get() == null ? 1 : 0);
+      }
+    }]]
+    local least = assert(moonjar.min_heap({ java = java }, "Soft"))
+    for heap, code in pairs { [least] = 0, [least - (2 << 20)] = 1 } do
+      local vm <close> = moonjar.new { java = java, heap = heap }
+      assert.equal(code, vm:run "Soft".exit_code)
+    end
+  end)
+
+  it("gives one answer for any number of jobs, even where more room hurts", function()
+    sandbox:write("least.lua", [[
+      print(require "moonjar".min_heap({ java = "Fussy.java" }, "Fussy") >> 20)]])
+    sandbox:write("Fussy.java", [[class Fussy {
+      public static void main(String[] args) {
+        long megabytes = Runtime.getRuntime().maxMemory() >> 20;
+        byte[][] kept = new byte[megabytes < 4 ? 0 : 1100][];
+        for (int i = 0; i < kept.length; i++) kept[i] = new byte[10_000];
+      }
+    }]])
+    for _, count in ipairs { "1", "2", "7" } do
+      assert.equal("12\n", sandbox:moonjar { "--jobs", count, "least.lua" }.stdout)
+    end
+  end)
+
   it("says why when no limit is enough, and raises a script's mistake", function()
     os.remove(sandbox:path "runs")
     local least, why = moonjar.min_heap({ java = JAVA, cwd = sandbox.root, heap = "8m" }, "Need", "leak")

@@ -5,6 +5,7 @@ local List = require "pl.List"
 local path = require "pl.path"
 local paths = require "spec.support.paths"
 local process = require "spec.support.process"
+local Set = require "pl.Set"
 local utils = require "pl.utils"
 local Workspace = require "spec.support.workspace"
 
@@ -43,6 +44,12 @@ function M.cases(folder)
   local workspace = Workspace.new("build/bench", cases)
   for _, case in ipairs(cases) do case.workspace = workspace end
   return cases
+end
+
+---@return table cases a List of the real programs that are timed
+function M.real_programs()
+  local chosen = Set { "programs/Groovy", "programs/H2", "programs/Jackson", "programs/Javac", "programs/Lucene" }
+  return List(M.cases "spec/programs"):filter(function(case) return chosen[case.name] end)
 end
 
 ---Runs a command under a tool that writes its report to a file.
@@ -85,9 +92,10 @@ function M.usage(case, launcher)
 end
 
 ---The least that each launcher scores. They take turns, so that a change in the machine's load touches all alike.
----@param launchers string[][]
+---@generic T
+---@param launchers T[]
 ---@param options bench.Options
----@param score fun(launcher: string[]): number
+---@param score fun(launcher: T): number
 ---@return number ...
 function M.best(launchers, options, score)
   local best = {}

@@ -24,6 +24,11 @@ local children_made = 0
 
 local LONGEST_WAIT = 0.1 -- seconds, so that a time limit is noticed
 
+---@return string lineage of the child that is made next
+function M.next_lineage()
+  return ("%s%d."):format(M.lineage, children_made + 1)
+end
+
 ---@param text any
 ---@return moonjar.Shard?
 ---@return string? err
@@ -86,9 +91,10 @@ end
 ---@param key any names the job to `wait`
 ---@param job fun(key: any): ...
 function Pool:start(key, job)
+  local lineage = M.next_lineage()
   children_made = children_made + 1
   local function body(problem)
-    M.lineage, children_made = ("%s%d."):format(M.lineage, children_made), 0
+    M.lineage, children_made = lineage, 0
     local ok, reply = pcall(function()
       if problem then caller.raise("%s", problem) end
       return plain.encode({ values = table.pack(job(key)) }, not self.strict)

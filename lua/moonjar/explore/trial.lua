@@ -27,6 +27,19 @@ function M.open(prepared, changes)
   return require "moonjar".new(tablex.union(prepared, changes))
 end
 
+---@param flag string
+---@param patterns string[]
+---@return boolean
+function M.is_among(flag, patterns)
+  return tablex.find_if(patterns, function(pattern) return flag:find(pattern) end) ~= nil
+end
+
+---In a replay the next job gets the VM that was packed, whatever it asks for. So a search that another release
+---packed has to be told the limit that it is trying.
+---@param _ string[] patterns of the flags that set the limit
+---@return integer? bytes nil unless this is a replay
+function M.packed_limit(_) return nil end
+
 ---@param result moonjar.Result
 ---@return boolean
 function M.completes(result)

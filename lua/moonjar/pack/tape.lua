@@ -11,6 +11,7 @@ local json = require "dkjson"
 local path = require "pl.path"
 local project = require "moonjar.project"
 local setup = require "moonjar.setup"
+local trial = require "moonjar.explore.trial"
 local utils = require "pl.utils"
 local Vm = require "moonjar.vm"
 
@@ -219,6 +220,12 @@ function Tape:play(java_home)
   project.classpath = function()
     local noted = self:read(("plans/%s.json"):format(self:next_name())) or {}
     return noted.classpath, "the pack has no class path for this project"
+  end
+  trial.packed_limit = function(patterns)
+    local noted = self:read(("plans/%s1.json"):format(jobs.next_lineage()))
+    for _, flag in ipairs(noted and noted.config and noted.config.arguments or {}) do
+      if trial.is_among(flag, patterns) then return math.tointeger(tonumber(flag:match "%d+$")) end
+    end
   end
 end
 

@@ -21,13 +21,6 @@ function FIGURES.classes()
   return moonjar.compile(JAVA)
 end
 
-function FIGURES.min_heap(...)
-  moonjar.compile(JAVA)
-  local start = now()
-  local least = moonjar.min_heap({ java = JAVA }, ...)
-  return now() - start, least
-end
-
 ---The slowest of ten steps back after a long run, and the megabytes of checkpoints.
 function FIGURES.reverse_step(seconds)
   local vm <close> = moonjar.new { java = JAVA, heap = "64m" }
