@@ -129,7 +129,7 @@ function M.find(area, given, ...)
   local unit, own_budget = quest.limit.unit, quest.options.budget
   local fails, passes = quest.limit.least // unit - 1, (quest.most + unit - 1) // unit + 1
   local tries <close> = Tries.new(quest, try, own_budget or trial.budget(0))
-  ---Small answers are common, and trials that fail are short. So until there is a guess, the search starts at the least.
+  ---Small answers are common, and trials that fail are short. So until there is a guess, the search is from below.
   local function run_survey(is_shaped)
     return tries:survey(function() return survey(quest, is_shaped) end, Bracket.new(fails, passes, fails + 1))
   end
