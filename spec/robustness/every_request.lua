@@ -10,9 +10,9 @@ local before = holdings.measure()
 local WORDS_IN_A_FRAME = 14 -- of Chores.below
 
 ---Requests for heap are many, and the others few. Calls are far more, and the depths cover the ones that can overflow.
-local function step_in(area, lasting)
+local function step_in(area)
   if area == "stack" then return 100 * stride end
-  return area == "heap" and (lasting and 10 or 1) * stride or 1 + stride // 100
+  return area == "heap" and stride or 1 + stride // 100
 end
 
 local function open()
@@ -39,7 +39,7 @@ end
 
 local function sweep(vm, chore, area, lasting)
   local ok, thrown
-  local step = step_in(area, lasting)
+  local step = step_in(area)
   local swept = vm:sweep {
     area = area, lasting = lasting, jobs = 1, shard = ("%d/%d"):format(math.random(step), step), timeout = 600,
     run = function() ok, thrown = pcall(vm.call, vm, "Chores", "perform", chore) end,

@@ -27,12 +27,12 @@ local before = holdings.measure()
 -- Lua collects and asks again, so its first failure tries the collector, and its second is an error.
 local TIMES = { 1, 2, math.maxinteger }
 
-local function open()
-  return moonjar.new { classpath = classes, heap = "6m", sites = "all" }
+local function open(sites)
+  return moonjar.new { classpath = classes, heap = "6m", sites = sites or "all" }
 end
 
-local function stopped()
-  local vm = open()
+local function stopped(sites)
+  local vm = open(sites)
   vm:break_at("Playground.work", function(frame) return frame.locals.round == 20 end)
   vm:start "Playground"
   vm:continue()
@@ -73,9 +73,10 @@ local TASKS = {
     vm:gc()
     return tostring(vm:why(object)), vm:retained(object), vm:instances "Playground", vm:blocks()
   end },
-  { "verdict", stopped, function(vm)
+  -- With all sites it would only make the same few requests for thousands more.
+  { "verdict", function() return stopped "sampled" end, function(vm)
     vm:fail { area = "heap" }
-    return tostring(vm:run().verdict)
+    assert(tostring(vm:run().verdict):find "allocated at", "the verdict lacks its sites")
   end },
   { "dump", stopped, function(vm) vm:dump(folder .. "/heap.hprof") end },
   { "rewind", stopped, function(vm)
