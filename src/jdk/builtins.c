@@ -19,8 +19,11 @@ typedef struct mj_builtins {
 static void index_lists(mj_vm *vm, mj_table *tables, const mj_builtin_class *const *lists, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        for (const mj_builtin_class *cls = lists[i]; cls->name; cls++)
-            mj_table_put(&vm->pool, &tables[i], MJ_KEY(mj_symbol_of(vm, cls->name)), (void *)cls->rows);
+        for (const mj_builtin_class *cls = lists[i]; cls->name; cls++) {
+            const mj_symbol *name = mj_symbol_of(vm, cls->name);
+            MJ_ASSERT(!mj_table_get(&tables[i], MJ_KEY(name)));
+            mj_table_put(&vm->pool, &tables[i], MJ_KEY(name), (void *)cls->rows);
+        }
 }
 
 void mj_builtins_init(mj_vm *vm)

@@ -42,7 +42,7 @@ typedef struct mj_builtin_class {
     const mj_builtin_row *rows;
 } mj_builtin_class;
 
-/* Each part of src/jdk lists its classes, ending with a zeroed one. */
+/* Each part of src/jdk lists its classes, each once, ending with a zeroed one. */
 extern const mj_builtin_class mj_core_builtins[];                                /* jdk/ */
 extern const mj_builtin_class mj_reflect_builtins[];                             /* jdk/reflect */
 extern const mj_builtin_class mj_runtime_builtins[];                             /* jdk/runtime */
