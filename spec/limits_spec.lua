@@ -37,6 +37,13 @@ local JAVA = [[
       thread.start();
       thread.join();
     }
+    static void classes(int count) { while (count-- > 0) metaspace(); }
+    static long charged(int count, boolean collects) {
+      var threads = (com.sun.management.ThreadMXBean) java.lang.management.ManagementFactory.getThreadMXBean();
+      long before = threads.getCurrentThreadAllocatedBytes();
+      for (; count > 0; count--) if (new byte[104].length > 0 && collects) System.gc();
+      return threads.getCurrentThreadAllocatedBytes() - before;
+    }
   }]]
 
 local function open(options)
@@ -88,6 +95,21 @@ describe("the machine's RAM", function()
     end
   end)
 
+  for _, area in ipairs { "heap", "metaspace", "direct", "threads", "ram" } do
+    it(("is all that %s can grow into"):format(area), function()
+      local vm <close> = open { heap = "64m", flags = { "-Xms8m" } }
+      vm:call("Take", area)
+      local ram = vm:memory().ram.used + moonjar.bytes "2m"
+      vm:limit { ram = ram }
+      assert.equal("java.lang.OutOfMemoryError", select(2, until_failure(vm, area)).class)
+      local memory = vm:memory()
+      local parts = memory.heap.committed + memory.to.committed + memory.metaspace.committed
+        + memory.native.committed + memory.stacks.committed
+      assert.equal(memory.ram.used, parts)
+      assert.is_true(ram - moonjar.bytes "1m" < parts and parts <= ram)
+    end)
+  end
+
   it("gets back the stack of a thread that has ended", function()
     local vm <close> = open()
     local function run_thread()
@@ -127,6 +149,38 @@ describe("the machine's RAM", function()
     local full, empty = fill_and_empty()
     assert.is_true(full > empty + 300 * 1024)
     assert.same({ full, empty }, { fill_and_empty() })
+  end)
+end)
+
+describe("the accounts:", function()
+  it("class space runs out at its own limit, whatever metaspace's is", function()
+    local vm <close> = open { heap = "64m", flags = { "-XX:CompressedClassSpaceSize=16m" } }
+    local ok, problem = pcall(vm.call, vm, "Take", "classes", 10000)
+    assert.same({ false, "Compressed class space" }, { ok, problem.message })
+    assert.equal(moonjar.bytes "16m", vm:memory().class_space.committed)
+  end)
+
+  it("a thread is charged what it allocates, however many collections close its buffer", function()
+    local vm <close> = open()
+    vm:call("Take", "charged", 1, true)
+    for _, collects in ipairs { false, true } do
+      assert.equal(5 * (16 + 104), vm:call("Take", "charged", 5, collects))
+    end
+  end)
+
+  it("the limit on threads counts exactly those that are alive", function()
+    local vm <close> = open()
+    local function run_thread()
+      local thread = vm:call("java.lang.Thread", "new")
+      vm:call(thread, "start")
+      vm:call(thread, "join")
+      vm:settle()
+    end
+    run_thread()
+    vm:limit { threads = 20 }
+    for _ = 1, 30 do run_thread() end
+    until_failure(vm, "threads")
+    assert.equal(20, #vm:threads())
   end)
 end)
 
