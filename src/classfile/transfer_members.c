@@ -61,9 +61,9 @@ void mj_transfer_field(mj_analysis *a, const mj_bytecode *op)
     if (op->opcode == JVM_OPC_putfield && sets_own_field_early(a, &field, owner))
         a->frame.depth--;
     else if (op->opcode >= JVM_OPC_getfield)
-        check_protected(a, &field,
-                        mj_transfer_pop_as(a, owner, "Incompatible type for getting or setting field"),
-                        "Bad access to protected data in getfield");
+        check_protected(
+            a, &field, mj_transfer_pop_as(a, owner, "Incompatible type for getting or setting field"),
+            puts ? "Bad access to protected data in putfield" : "Bad access to protected data in getfield");
     if (!puts) mj_transfer_push(a, type);
 }
 

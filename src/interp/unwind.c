@@ -50,6 +50,16 @@ static bool enter_handler(mj_thread *t, mj_frame *frame)
     return false;
 }
 
+/* Unless the frame holds just its method's own monitor, if any, it throws for that instead (JVMS 2.11.10). */
+static void exit_monitors(mj_thread *t, const mj_frame *frame)
+{
+    bool has_own =
+        frame->method->access & MJ_ACC_SYNCHRONIZED && mj_frame_site(frame)->role != MJ_ROLE_PROLOGUE;
+    if (mj_monitors_exit_frame(t, frame) == has_own) return;
+    mj_exception_take(t);
+    mj_fault_monitor(t);
+}
+
 bool mj_unwind(mj_thread *t)
 {
     if (t->frame->method && mj_is_watched(t->vm, MJ_EVENT_THROW)) announce(t);
@@ -59,7 +69,7 @@ bool mj_unwind(mj_thread *t)
             mj_frame_discard_operands(frame);
             mj_observe_unwind(t);
         }
-        mj_monitors_exit_frame(t, frame);
+        exit_monitors(t, frame);
     }
     return false;
 }
