@@ -24,8 +24,9 @@ typedef struct mj_lua_machine {
     uint64_t checkpoint_bytes;
 } mj_lua_machine;
 
-/* A machine's user values: a weak table of its handles, and the `vm` around it. */
-enum { MJ_LUA_HANDLES = 1, MJ_LUA_OWNER, MJ_LUA_USER_VALUES = MJ_LUA_OWNER };
+/* A machine's user values: a weak table of its handles, while it goes back those that it had by their
+ * objects' ids, and the `vm` around it. */
+enum { MJ_LUA_HANDLES = 1, MJ_LUA_AWAITED, MJ_LUA_OWNER, MJ_LUA_USER_VALUES = MJ_LUA_OWNER };
 
 /* The parts. Each finds the module's table on top of the stack and leaves it there. It may be opened again
  * in the same state, because busted forgets loaded modules between spec files. */

@@ -23,6 +23,20 @@ static mj_ref object_of(const handle *checked)
     return is_stale(checked) ? 0 : mj_tracked_object(checked->tracked);
 }
 
+/* Pushes the stale handle that is awaited for an object, or else a new one. The caller fills it in. */
+static handle *push_unused(lua_State *L, int machine, mj_ref object)
+{
+    int top = lua_gettop(L);
+    if (lua_getiuservalue(L, machine, MJ_LUA_AWAITED) == LUA_TTABLE) {
+        lua_rawgeti(L, -1, (lua_Integer)mj_object_id(mj_lua_vm_at(L, machine), object));
+        lua_replace(L, -2);
+        handle *awaited = luaL_testudata(L, -1, HANDLE);
+        if (awaited && is_stale(awaited)) return awaited;
+    }
+    lua_settop(L, top);
+    return lua_newuserdatauv(L, sizeof(handle), 1);
+}
+
 void mj_lua_push_handle(lua_State *L, int machine, mj_ref object)
 {
     if (!object) {
@@ -37,7 +51,7 @@ void mj_lua_push_handle(lua_State *L, int machine, mj_ref object)
         mj_untrack(tracked);
     } else {
         lua_pop(L, 1);
-        *(handle *)lua_newuserdatauv(L, sizeof(handle), 1) = (handle){owner, tracked, owner->restores};
+        *push_unused(L, machine, object) = (handle){owner, tracked, owner->restores};
         luaL_setmetatable(L, HANDLE);
         lua_pushvalue(L, machine);
         lua_setiuservalue(L, -2, 1);
@@ -308,6 +322,14 @@ static int machine_revive(lua_State *L)
     return 0;
 }
 
+static int machine_await(lua_State *L)
+{
+    mj_lua_check_machine(L, 1);
+    lua_settop(L, BY_ID);
+    lua_setiuservalue(L, 1, MJ_LUA_AWAITED);
+    return 0;
+}
+
 void mj_lua_open_handle(lua_State *L)
 {
     static const luaL_Reg functions[] = {{"is_handle", is_handle}, {"vm_of", vm_of_handle}, {NULL, NULL}};
@@ -327,6 +349,7 @@ void mj_lua_open_handle(lua_State *L)
         {"release", machine_release},
         {"handles_by_id", machine_handles_by_id},
         {"revive", machine_revive},
+        {"await", machine_await},
         {NULL, NULL},
     };
     luaL_setfuncs(L, functions, 0);

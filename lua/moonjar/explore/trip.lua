@@ -49,6 +49,7 @@ end
 function Trip:restore(era, snapshot)
   snapshots.restore(self.vm, snapshot)
   self.era, self.since = era, os.clock()
+  self.machine:await(self.handles)
   self.machine:watch("oom", not self.vm.shortage)
   self.machine:watch("uncaught", true)
 end
@@ -159,6 +160,7 @@ function Trip:arrive(stop)
   local vm, era = self.vm, self.era
   self.era = nil
   self.machine:revive(self.handles)
+  self.machine:await(nil)
   self.history:return_to(era, self.machine:moment())
   snapshots.rearm(vm)
   self.history:plan_pause()
