@@ -311,6 +311,21 @@ describe("a recorded run", function()
     end
   end)
 
+  it("gives the script's own handle for an object in the events of the past", function()
+    local function at_end()
+      local vm = record "Holders"
+      run_to(vm, "Holders:48")
+      return vm, vm:statics "Holders".last
+    end
+    local vm <close>, item = at_end()
+    assert.equal(item, vm:pinned(item).event.new)
+    assert.equal(item, vm:birth(item).event.object)
+
+    local other <close>, last = at_end()
+    other:on("field_write", { field = "rank" }, function(event) return event.object == last end)
+    assert.equal(-3, other:reverse_continue().event.new)
+  end)
+
   it("refuses a move by a handler that it calls again, and remembers that a breakpoint was bound", function()
     local vm <close> = record "Holders"
     local mark, bound = vm:checkpoint(), vm:break_at "Holders$Item.<init>"
@@ -365,4 +380,33 @@ describe("the prompt", function()
       text.contains(part, outcome.stdout)
     end
   end)
+
+  for _, case in ipairs {
+    { "the end of a call", 'vm:call("Retry", "once")', "step\nfinish\n", "The script's call is over.*failed: .*lost" },
+    { "a hang", 'vm:call("Retry", "always")', "step\n", "catch .*failed: hang" },
+    { "a deadlock", 'vm:call("Retry", "stuck")', "continue\nthreads\n", "be woken.*Retry.stuck.*failed: dead" },
+    { "the end of a program", "vm:continue()", "next\ncontinue\n", "exited with code 0.*failed: .*lost" },
+  } do
+    local name, run, commands, expected = table.unpack(case)
+    it("runs an opened failure on to " .. name, function()
+      local sandbox <close> = Sandbox.new { ["Retry.java"] = [[class Retry {
+        static Object made;
+        static void once() {
+          try { made = new int[1]; }
+          catch (Error e) { made = null; }
+        }
+        static void always() { while (made == null) once(); }
+        static synchronized void stuck() throws Exception { once(); if (made == null) Retry.class.wait(); }
+        public static void main(String[] args) { once(); for (int i = 0; i < 10_000; i++); }
+      }]], ["a.lua"] = ([[
+        local vm = require "moonjar".new { java = "Retry.java" }
+        if %s then vm:start "Retry" end
+        vm:call("Retry", "once")
+        vm:statics("Retry").made = nil
+        local function check() assert(vm:statics("Retry").made, "lost") end
+        vm:sweep { run = function() %s end, check = check, lasting = %s, budget = 500000 }.failures[1]:open()
+      ]]):format(run == "vm:continue()", run, name == "a hang") }
+      assert.matches(expected, sandbox:moonjar { "a.lua", stdin = commands }.stdout)
+    end)
+  end
 end)

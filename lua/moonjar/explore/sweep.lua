@@ -49,24 +49,39 @@ local CHECKS = {
 ---@return integer requests that succeeded before it
 local function try(vm, sweep, request, at_failure)
   local machine, stack = vm:open_machine(), nil
+  local deadline, is_held = NEVER, false -- at the prompt, the user decides how long it goes on
+  local function set_deadline()
+    if not sweep.budget then return end
+    deadline = machine:moment() + sweep.budget
+    machine:pause_at(deadline)
+  end
+  local function give_up(message)
+    if not is_held then jobs.finish(message, stack) end
+  end
+
   branch.enter(vm)
   vm.listeners.oom = {} -- which would take the time to explain it
   vm:listen("oom", function(event)
     if stack or event.area ~= sweep.area then return end
     stack = machine:stack(event.thread_id)
     vm.shortage = vm.shortage or { area = event.area, message = event.message, stack = stack, memory = vm:memory() }
-    if at_failure then at_failure() end
+    if not at_failure then return end
+    is_held = true
+    at_failure()
+    is_held = false
+    set_deadline()
   end)
-  local function hang() jobs.finish(("hang: still running after %d ticks"):format(sweep.budget or 0), stack) end
-  local function deadlock() jobs.finish("deadlock: every thread waits, and none can be woken", stack) end
-  vm:listen("pause", hang)
+  local function deadlock() give_up "deadlock: every thread waits, and none can be woken" end
+  vm:listen("pause", function()
+    if machine:moment() >= deadline then give_up(("hang: still running after %d ticks"):format(sweep.budget)) end
+  end)
   vm:listen("stall", deadlock)
   vm:listen("end", function(event)
     if machine:result().outcome == "deadlock" then deadlock() end
-    if event.message == "budget" then jobs.finish("hang: the VM's budget was spent", stack) end
+    if event.message == "budget" then give_up "hang: the VM's budget was spent" end
   end)
 
-  if sweep.budget and not at_failure then machine:pause_at(machine:moment() + sweep.budget) end
+  if not at_failure then set_deadline() end
   machine:plan_failures(sweep.area, request - 1, sweep.lasting and NEVER or 1)
   local ran, escaped = pcall(sweep.run, vm)
   if not ran and request == NEVER then error(escaped, 0) end

@@ -84,6 +84,8 @@ local EVENTS = {
   alarm = function() return "That time has passed" end,
   output = function() return "That text has been printed" end,
   idle = function() return "Every thread waits" end,
+  stall = function() return "Every thread waits, and none can be woken" end,
+  ["return"] = function() return "The script's call is over" end,
 }
 
 -- The stops that only going back reaches.
@@ -91,6 +93,7 @@ local ARRIVALS = { rewind = "Back", start = "The record starts", pinned = "About
 
 local ADVICE = {
   oom = "Nothing is thrown yet. Try explain, or raise the limit and continue.",
+  ["return"] = "The script goes on when you quit.",
   input = "input TEXT gives it a line, and input -end ends its input.",
 }
 
@@ -178,7 +181,7 @@ function M.report(repl)
     if not vm.history then repl:perform "vm:record()" end
   end
   local e = vm and vm.event
-  if not vm or not e or e == repl.shown or not vm.program then return end
+  if not vm or not e or e == repl.shown or not vm:has_work() then return end
   repl.shown, repl.listing = e, nil
   -- An error in a handler leaves the VM at its event, with no stop.
   local stop = vm.stop and vm.stop.event == e and vm.stop or { reason = "error", thread = e.thread }

@@ -162,7 +162,8 @@ function Vm:stop_here(stop)
   return complete(self, stop, self.event or { event = "pause" })
 end
 
----Runs Java until a listener or a hook asks for a stop, an interrupt comes or the run ends.
+---Runs Java until a listener or a hook asks for a stop, an interrupt comes or the run ends. Inside a call from
+---Lua, it also stops when that returns.
 ---@param pending? fun(): moonjar.Stop? asked after each event
 ---@return moonjar.Stop
 function Vm:resume(pending)
@@ -172,7 +173,7 @@ function Vm:resume(pending)
     if kind == "end" then
       local result = self:result()
       stop = { reason = result.outcome, result = result }
-    elseif kind == "interrupt" or kind == "stall" then
+    elseif kind == "interrupt" or kind == "stall" or kind == "return" then
       stop = stop or { reason = kind == "stall" and "deadlock" or kind }
     end
     stop = stop or pending and pending()

@@ -81,6 +81,12 @@ local function resume_until(vm, conditions)
   return vm:resume(function() return met end)
 end
 
+---Whether there is a program, or a call from Lua, to go on with.
+---@return boolean
+function Vm:has_work()
+  return self.program ~= nil or self.errands > 0
+end
+
 ---Runs until the next stop.
 ---@param options? { idle: boolean?, output: string? } to stop also when every thread waits, or at this text
 ---@return moonjar.Stop
@@ -99,7 +105,7 @@ function Vm:continue(options)
   end
   if next(conditions) then return resume_until(self, conditions) end
   self:open_machine()
-  if not self.program then caller.raise "there is no program to continue: begin with vm:start" end
+  if not self:has_work() then caller.raise "there is no program to continue: begin with vm:start" end
   return self:resume()
 end
 
@@ -183,7 +189,7 @@ local function step(vm, kind, options)
   local given = fields.check("a step", options or {}, { jdk = fields.boolean, thread = fields.any })
   local machine, event = vm:open_machine(), vm.event
   if machine:result().outcome then return vm:resume() end
-  if not (vm.program and event) then return caller.raise "there is nothing to step: begin with vm:start" end
+  if not (vm:has_work() and event) then return caller.raise "there is nothing to step: begin with vm:start" end
   local id = given.thread and thread_id(vm, given.thread) or event.thread_id
   local frame = machine:top(id)
 
