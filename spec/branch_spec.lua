@@ -135,19 +135,21 @@ describe("vm:branch", function()
     vm:call(child, "destroy")
   end)
 
-  for _, signal in ipairs { "INT", "KILL", "SEGV" } do
+  for _, signal in ipairs { "INT", "KILL", "SEGV", "TERM", "HUP" } do
     it("leaves no process and no private copy behind after SIG" .. signal, function()
       local sandbox <close> = Sandbox.new { ["a.lua"] = [[
         local vm = require "moonjar".new {}
         local function pid() return io.open "/proc/self/stat":read "n" end
         local top = pid()
         vm:branch(function()
-          print(pid())
+          local middle = pid()
+          print(middle)
           vm:call(vm:call("java.io.File", "new", "made"), "mkdir")
           vm:branch(function()
             print(pid())
             io.stdout:flush()
-            os.execute(("kill -%s %d"):format(arg[1], top))
+            local is_for_all = arg[1] == "TERM" or arg[1] == "HUP"
+            os.execute(("kill -%s %s %d"):format(arg[1], is_for_all and middle .. " " .. pid() or "", top))
             while true do end
           end)
         end)]] }

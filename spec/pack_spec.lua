@@ -187,6 +187,16 @@ describe("a pack", function()
     end
   end)
 
+  for _, signal in ipairs { "INT", "KILL" } do
+    it("leaves no scratch folder behind after SIG" .. signal, function()
+      home:write("b.lua", ("io.popen 'kill -%s $PPID' while true do end"):format(signal))
+      -- The pipe closes only when every process that has it is gone.
+      local command = 'TMPDIR=$1 "$0" pack b.lua | cat'
+      assert.equal(0, home:run({ "sh", "-c", command, require "spec.support.paths".moonjar, away:path "tmp" }, {}).code)
+      assert.same({}, require "pl.dir".getdirectories(away:path "tmp"))
+    end)
+  end
+
   it("cannot unpack outside its scratch folder", function()
     for _, name in ipairs { "../../escaped", "files/../../../escaped", away:path "escaped" } do
       forge { [name] = "x" }

@@ -417,6 +417,19 @@ describe("moonjar debug", function()
       assert.equal(assert(moment(shown)), moment(sandbox:moonjar { "spin.lua", timeout = 30 }.stdout))
     end)
 
+    it("keeps Ctrl-C in an opened failure from ending the script", function()
+      sandbox:write("open.lua", [[
+        local vm = require "moonjar".new {}
+        local list = vm:call("java.util.ArrayList", "new")
+        local function check() assert(vm:call(list, "size") == 1) end
+        vm:sweep { run = function() vm:call(list, "add", 1) end, check = check }.failures[1]:open()
+        print "went on"]])
+      local terminal <close> = Terminal.open(sandbox, { "open.lua" })
+      terminal:enter("print(6 * 7) while true do end\n", "42")
+      terminal:type("\3", "interrupted")
+      terminal:enter("quit\n", "went on")
+    end)
+
     for setting, is_coloured in pairs { [""] = true, ["1"] = false } do
       it(("uses colour only without NO_COLOR, here %q"):format(setting), function()
         local terminal <close> = Terminal.open(sandbox, { env = { NO_COLOR = setting } })

@@ -35,6 +35,10 @@ void mj_prepare_to_fork(mj_vm *vm);
  */
 bool mj_files_make_private(const char *scratch, mj_error *error);
 
+/* Makes reading a descriptor fail, as a child would take what it read from its parent. mj_files_make_private
+ * does this for each pipe. */
+bool mj_files_stop_reading(int number);
+
 /* From now on, the first time that a VM of this process or its children uses a file in one of its mounts
  * (the JDK aside), the file is copied to the same absolute path under `folder`. */
 void mj_files_keep_inputs(const char *folder);

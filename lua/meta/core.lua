@@ -156,6 +156,10 @@ function Machine:handles_by_id() end
 ---@param handles table<integer, moonjar.Handle>
 function Machine:revive(handles) end
 
+---From now on, does so for each of them when Lua meets its object, which would otherwise get a second handle.
+---@param handles? table<integer, moonjar.Handle> nil ends that
+function Machine:await(handles) end
+
 function Machine:remove_hooks() end
 
 ---@param ticks? integer
@@ -274,6 +278,11 @@ function core.write_file(path, text) end
 ---@param interactive? boolean whether it keeps standard input and Ctrl-C
 ---@return moonjar.Child
 function core.fork(body, temporary, interactive) end
+
+---Removes a folder when the child is closed, or when this process ends in any way.
+---@param folder string
+---@return moonjar.Child
+function core.guard_folder(folder) end
 
 ---Ends a child at once.
 ---@param reply string

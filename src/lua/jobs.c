@@ -25,6 +25,8 @@ typedef struct child {
     pid_t pid; /* 0 once it is gone */
     pid_t parent;
     int replies;
+    bool is_interactive;           /* then Ctrl-C is for it alone */
+    struct sigaction on_interrupt; /* what that meant to the parent */
     char scratch[PATH_MAX];
 } child;
 
@@ -45,6 +47,7 @@ static int end_child(child *ended)
     if (!ended->pid || ended->parent != getpid()) return 0;
     kill(ended->pid, SIGKILL);
     while (waitpid(ended->pid, &status, 0) < 0 && errno == EINTR) continue;
+    if (ended->is_interactive) sigaction(SIGINT, &ended->on_interrupt, NULL);
     close(ended->replies);
     mj_files_remove(ended->scratch);
     ended->pid = 0;
@@ -99,8 +102,9 @@ static void end_as_orphan(int number)
     _exit(EXIT_FAILURE);
 }
 
-/* Neither an error nor a yield can get past this, into what the parent was going to do. */
-static _Noreturn void be_child(lua_State *L, const child *self, int replies)
+/* The child will end with its parent, and by none of the signals that a terminal or `timeout` sends to both.
+ */
+static void follow_parent(const child *self)
 {
     memcpy(own_scratch, self->scratch, sizeof own_scratch);
     sigset_t orphaned;
@@ -109,15 +113,22 @@ static _Noreturn void be_child(lua_State *L, const child *self, int replies)
     sigaction(SIGRTMAX, &(struct sigaction){.sa_handler = end_as_orphan}, NULL);
     sigprocmask(SIG_UNBLOCK, &orphaned, NULL);
     prctl(PR_SET_PDEATHSIG, SIGRTMAX);
-    if (getppid() != self->parent) _exit(EXIT_FAILURE);
+    if (getppid() != self->parent) end_as_orphan(SIGRTMAX);
+    signal(SIGINT, SIG_IGN);
+    signal(SIGHUP, SIG_IGN);
+    signal(SIGTERM, SIG_IGN);
     if (to_parent >= 0) close(to_parent);
+}
+
+/* Neither an error nor a yield can get past this, into what the parent was going to do. */
+static _Noreturn void be_child(lua_State *L, const child *self, int replies)
+{
+    follow_parent(self);
     to_parent = replies;
-    if (!lua_toboolean(L, IS_INTERACTIVE)) {
-        signal(SIGINT, SIG_IGN); /* the parent decides what Ctrl-C means */
-        int nothing = open("/dev/null", O_RDONLY);
-        dup2(nothing, STDIN_FILENO);
-        close(nothing);
-    }
+    if (self->is_interactive)
+        sigaction(SIGINT, &self->on_interrupt, NULL);
+    else
+        mj_files_stop_reading(STDIN_FILENO);
     mj_error error;
     lua_pushvalue(L, BODY);
     lua_pushstring(L, mj_files_make_private(self->scratch, &error) ? NULL : error.message);
@@ -126,14 +137,21 @@ static _Noreturn void be_child(lua_State *L, const child *self, int replies)
     reply_and_exit(reply, size);
 }
 
+static child *push_child(lua_State *L)
+{
+    child *made = lua_newuserdatauv(L, sizeof *made, 0);
+    *made = (child){.parent = getpid(), .replies = -1};
+    luaL_setmetatable(L, CHILD);
+    return made;
+}
+
 static int jobs_fork(lua_State *L)
 {
     const char *temporary = luaL_checkstring(L, TEMPORARY);
     lua_settop(L, IS_INTERACTIVE);
-    child *made = lua_newuserdatauv(L, sizeof *made, 0);
-    made->pid = 0;
-    made->parent = getpid();
-    luaL_setmetatable(L, CHILD);
+    child *made = push_child(L);
+    made->is_interactive = lua_toboolean(L, IS_INTERACTIVE);
+    if (made->is_interactive) sigaction(SIGINT, NULL, &made->on_interrupt);
     unsigned long long name;
     int ends[2];
     if (getrandom(&name, sizeof name, 0) < 0 || pipe2(ends, O_CLOEXEC) != 0)
@@ -151,6 +169,24 @@ static int jobs_fork(lua_State *L)
     }
     made->pid = pid;
     made->replies = ends[0];
+    if (made->is_interactive) signal(SIGINT, SIG_IGN);
+    return 1;
+}
+
+/* A child that only waits for its end, so that the folder goes as a job's private files do. */
+static int jobs_guard_folder(lua_State *L)
+{
+    const char *folder = luaL_checkstring(L, 1);
+    child *made = push_child(L);
+    luaL_argcheck(L, strlen(folder) < sizeof made->scratch, 1, "too long");
+    snprintf(made->scratch, sizeof made->scratch, "%s", folder);
+    pid_t pid = fork();
+    if (pid < 0) return luaL_error(L, "cannot start a process: %s", strerror(errno));
+    if (pid == 0) {
+        follow_parent(made);
+        while (true) pause();
+    }
+    made->pid = pid;
     return 1;
 }
 
@@ -227,6 +263,7 @@ void mj_lua_open_jobs(lua_State *L)
 {
     static const luaL_Reg functions[] = {
         {"fork", jobs_fork},
+        {"guard_folder", jobs_guard_folder},
         {"reply", jobs_reply},
         {"await", jobs_await},
         {"keep_inputs", jobs_keep_inputs},
@@ -234,8 +271,11 @@ void mj_lua_open_jobs(lua_State *L)
         {"capture", jobs_capture},
         {NULL, NULL},
     };
-    static const luaL_Reg methods[] = {
-        {"finish", child_finish}, {"close", child_close}, {"__gc", child_close}, {NULL, NULL}};
+    static const luaL_Reg methods[] = {{"finish", child_finish},
+                                       {"close", child_close},
+                                       {"__close", child_close},
+                                       {"__gc", child_close},
+                                       {NULL, NULL}};
     luaL_setfuncs(L, functions, 0);
     mj_lua_add_object_type(L, CHILD, methods);
 }

@@ -23,6 +23,7 @@ M.lineage = ""
 local children_made = 0
 
 local LONGEST_WAIT = 0.1 -- seconds, so that a time limit is noticed
+local UNREADABLE = "%0: a branch or trial cannot read the script's standard input or pipes, so read them beforehand"
 
 ---@return string lineage of the child that is made next
 function M.next_lineage()
@@ -99,6 +100,7 @@ function Pool:start(key, job)
       if problem then caller.raise("%s", problem) end
       return plain.encode({ values = table.pack(job(key)) }, not self.strict)
     end)
+    if not ok and type(reply) == "string" then reply = reply:gsub("Bad file descriptor$", UNREADABLE) end
     return ok and reply or plain.encode({ error = reply }, true)
   end
   local last = #self.children + 1
@@ -116,10 +118,12 @@ function Pool:remove(position)
 end
 
 ---Waits for some job to end. Returns nothing if none is running.
+---@param meanwhile? fun() is called every so often
 ---@return any key
 ---@return moonjar.Reply
-function Pool:wait()
+function Pool:wait(meanwhile)
   while #self.children > 0 do
+    if meanwhile then meanwhile() end
     local ready = core.await(self.children, LONGEST_WAIT)
     if ready then
       local key, child = self:remove(ready)

@@ -35,6 +35,7 @@ local MOST_OUTPUT = 64 * 1024 -- of each stream is kept, to show where a replay 
 
 ---@class moonjar.Tape
 ---@field root string has `files`, `plans`, `input`, `entropy` and `runs`
+---@field guard moonjar.Child removes it
 ---@field counts table<string, integer> of plans so far, for each process
 ---@field open table<moonjar.Vm, fun()> notes the run of each VM that has not been closed
 local Tape = {}
@@ -209,6 +210,7 @@ function Tape:play(java_home)
     end
     move(noted.classpath)
     move(noted.config.boot_classpath)
+    noted.name = name
     noted.config.java_home, noted.sources = java_home, noted.sources and files .. noted.sources
     options.stdin = noted.stdin and { file = files .. noted.stdin } or self:noted_input(name) or options.stdin
     return noted
@@ -263,16 +265,16 @@ function Tape:runs(folder)
 end
 
 function Tape:__close()
-  core.remove_tree(self.root)
+  self.guard:close()
 end
 
----A tape in a scratch folder, which goes when it is closed.
+---A tape in a scratch folder, which goes when it is closed or the process ends.
 ---@return moonjar.Tape?
 ---@return string? err
 function M.new()
   local root, problem = core.make_temporary_folder(core.temporary_folder() .. "/moonjar-pack-")
   if not root then return nil, "cannot make a scratch folder: " .. problem end
-  return (setmetatable({ root = root, counts = {}, open = {} }, Tape))
+  return (setmetatable({ root = root, guard = core.guard_folder(root), counts = {}, open = {} }, Tape))
 end
 
 return M

@@ -1,7 +1,6 @@
 -- The class path of a Java project as it is now. Its build tool is run again only when a source or a build file has
 -- changed, or the output is gone. A project with no build tool is compiled here.
 local core = require "moonjar.core"
-local defer = require "moonjar.defer"
 local dir = require "pl.dir"
 local jdks = require "moonjar.jdk"
 local lfs = require "lfs"
@@ -90,7 +89,7 @@ end
 local function ask(tool, folder, top)
   local scratch, problem = core.make_temporary_folder(core.temporary_folder() .. "/moonjar-")
   if not scratch then return nil, problem end
-  local _cleanup <close> = defer(function() core.remove_tree(scratch) end)
+  local _guard <close> = core.guard_folder(scratch)
   local line <close> = progress.start()
   line:show("Building the project with %s...", tool.name)
 

@@ -54,20 +54,19 @@ end
 
 ---@param vm moonjar.Vm
 ---@param file string
----@return fun(): string?
+---@return fun(): string?, string?
 local function file_reader(vm, file)
   return function()
-    local chunk, problem
+    local problem
     if not vm.input_file then vm.input_file, problem = io.open(file, "rb") end
-    if vm.input_file then chunk, problem = vm.input_file:read(CHUNK) end
-    if problem then caller.raise("cannot read stdin: %s", problem) end
-    return chunk
+    if problem then return nil, problem end
+    return vm.input_file:read(CHUNK)
   end
 end
 
 ---@param vm moonjar.Vm
 ---@param stdin moonjar.Input
----@return fun(): string?
+---@return fun(): string?, string? read which fails as `file:read` does
 local function reader(vm, stdin)
   if type(stdin) == "function" then return stdin end
   if type(stdin) == "table" then return file_reader(vm, stdin.file) end
@@ -123,8 +122,9 @@ function part.attach(vm, options)
   vm:listen("input", function()
     if vm.rerun and vm.rerun:feed_again() then return nil end
     if not read then return { reason = "input" } end
-    local chunk
-    repeat chunk = read() until chunk ~= ""
+    local chunk, problem
+    repeat chunk, problem = read() until chunk ~= ""
+    if not chunk and problem then caller.raise("cannot read stdin: %s", problem) end
     vm:input(chunk)
   end)
 end

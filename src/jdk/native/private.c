@@ -138,7 +138,8 @@ static bool is_written_by_java(int number)
     return (fcntl(number, F_GETFL) & O_ACCMODE) != O_RDONLY && fcntl(number, F_GETFD) & FD_CLOEXEC;
 }
 
-/* Calls `visit` for each file and folder that is open, in the process or its `only` VM, until it fails. */
+/* Calls `visit` for each file, folder and pipe that is open, in the process or its `only` VM, until it fails.
+ */
 static bool visit_open(bool (*visit)(int number, const struct stat *status))
 {
     DIR *all = opendir("/proc/self/fd");
@@ -148,7 +149,8 @@ static bool visit_open(bool (*visit)(int number, const struct stat *status))
         int number = (int)strtol(entry->d_name, NULL, 10);
         struct stat status;
         if (number > STDERR_FILENO && number != dirfd(all) && (!only || is_held_by(only, number)) &&
-            fstat(number, &status) == 0 && (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
+            fstat(number, &status) == 0 &&
+            (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode) || S_ISFIFO(status.st_mode)))
             is_done = visit(number, &status);
     }
     closedir(all);
@@ -174,11 +176,21 @@ static bool reopen_nameless(int number, const struct stat *status)
            pass_stand_in(status, nameless.copy) && visit_open(follow_nameless) && unlink(nameless.copy) == 0;
 }
 
+bool mj_files_stop_reading(int number)
+{
+    int nothing = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    bool is_done = nothing >= 0 && dup2(nothing, number) == number;
+    if (nothing >= 0 && nothing != number) close(nothing);
+    return is_done;
+}
+
 /* The parent and its other children share each descriptor's offset. */
 static bool take_own_offset(int number, const struct stat *status)
 {
     char path[PATH_MAX];
-    if ((fcntl(number, F_GETFL) & O_ACCMODE) == O_RDONLY) return mj_reopen(number, mj_link_of(number).text);
+    bool is_read = (fcntl(number, F_GETFL) & O_ACCMODE) == O_RDONLY;
+    if (S_ISFIFO(status->st_mode)) return !is_read || mj_files_stop_reading(number);
+    if (is_read) return mj_reopen(number, mj_link_of(number).text);
     if (!is_written_by_java(number)) return true;
     return status->st_nlink ? mj_path_of(number, path) && claim(path) : reopen_nameless(number, status);
 }
@@ -186,7 +198,7 @@ static bool take_own_offset(int number, const struct stat *status)
 static bool follow_claim(int number, const struct stat *status)
 {
     char now[PATH_MAX], path[PATH_MAX], place[PATH_MAX];
-    if (!status->st_nlink || !(fcntl(number, F_GETFD) & FD_CLOEXEC) ||
+    if (S_ISFIFO(status->st_mode) || !status->st_nlink || !(fcntl(number, F_GETFD) & FD_CLOEXEC) ||
         !mj_read_link(mj_link_of(number).text, now) || !mj_path_of(number, path))
         return true;
     return strcmp(now, place_of(path, place)) == 0 || mj_reopen(number, place);
