@@ -102,6 +102,49 @@ describe("moonjar.min_limit", function()
     end
   end)
 
+  it("does not count what a finalizer would take after the end", function()
+    local least, live = moonjar.min_heap({ java = [[class Greedy {
+      protected void finalize() { new byte[30 << 20].hashCode(); }
+      public static void main(String[] args) { new Greedy(); }
+    }]] }, "Greedy")
+    assert.same({ 2, 0 }, { least >> 20, live >> 20 })
+  end)
+
+  it("gives the peak of a brief recursion, and of the threads of a program that starts none", function()
+    local java = [[class Brief {
+      static int down(int depth) { return depth == 0 ? 0 : down(depth - 1) + 1; }
+      public static void main(String[] args) { down(3000); }
+    }]]
+    local stack, deepest = moonjar.min_limit("stack", { java = java }, "Brief")
+    assert.is_true(deepest <= stack and deepest >= stack - (4 << 10))
+    local threads, most = moonjar.min_limit("threads", { java = java }, "Brief")
+    assert.equal(threads, most)
+  end)
+
+  it("refuses input that only one trial could read, and a limit in an @argfile", function()
+    sandbox:write("options", "-Xmx64m")
+    sandbox:write("once.lua", [[
+      local java = "class Read { public static void main(String[] a) throws Exception { System.in.readAllBytes(); } }"
+      for _, options in ipairs {
+        { stdin = io.lines() }, { stdin = io.popen "echo a":lines() }, { stdin = function() return io.read(9) end },
+        { stdin = { file = "/dev/stdin" } }, { flags = { "@options" } },
+      } do
+        options.java = java
+        print(select(2, pcall(require "moonjar".min_heap, options, "Read")))
+      end]])
+    local outcome = sandbox:run({ "sh", "-c", 'echo a | "$0" once.lua', require "spec.support.paths".moonjar }, {})
+    assert.equal(3, select(2, outcome.stdout:gsub("cannot read the script's standard input or pipes", "")))
+    text.contains("/dev/stdin can be read only once", outcome.stdout)
+    text.contains("an @argfile has -Xmx64m", outcome.stdout)
+  end)
+
+  it("gives the notice for a flag once, and not for each trial", function()
+    sandbox:write("notice.lua", [[
+      local java = "class Idle { public static void main(String[] args) {} }"
+      require "moonjar".min_heap({ java = java, flags = { "-XX:+UseG1GC" } }, "Idle")]])
+    assert.equal(1, select(2, sandbox:moonjar { "notice.lua" }.stderr:gsub("UseG1GC", "")))
+  end)
+
   it("gives one answer for any number of jobs, even where more room hurts", function()
     sandbox:write("least.lua", [[
       print(require "moonjar".min_heap({ java = "Fussy.java" }, "Fussy") >> 20)]])

@@ -11,6 +11,9 @@ local M = {}
 
 local LEAST_RAM = 4 << 30
 
+---Set in a trial, whose flags have had their notices already.
+M.is_quiet = false
+
 local SIZE_FLAGS = {
   { "heap", "-Xms" }, { "heap", "-Xmx" }, { "young", "-Xmn" }, { "stack", "-Xss" },
   { "metaspace", "-XX:MaxMetaspaceSize=" }, { "direct", "-XX:MaxDirectMemorySize=" }, { "ram", "-XX:MaxRAM=" },
@@ -44,7 +47,7 @@ local function read_flags(options, folder)
   if launch.file_log then
     launch:ignore("the log " .. launch.file_log.path, "only moonjar run and explain write logs to files")
   end
-  for _, notice in ipairs(launch.notices) do io.stderr:write(notice, "\n") end
+  for _, notice in ipairs(M.is_quiet and {} or launch.notices) do io.stderr:write(notice, "\n") end
   local entries = List(options.classpath --[[@as string[] ]] or {}):append(launch.classpath)
   launch.classpath = #entries > 0 and entries:concat ":" or nil
   return launch

@@ -3,8 +3,10 @@
 -- One roomy run, the survey, gives a guess, which is most often right. Trials under real limits then settle it.
 local Bracket = require "moonjar.explore.bracket"
 local caller = require "moonjar.caller"
+local Errand = require "moonjar.vm.errand"
 local Forecast = require "moonjar.explore.forecast"
 local jobs = require "moonjar.explore.jobs"
+local launcher = require "moonjar.launcher"
 local List = require "pl.List"
 local outcome = require "moonjar.outcome"
 local trial = require "moonjar.explore.trial"
@@ -39,6 +41,7 @@ local LIMITS = {
 ---@field area moonjar.Area
 ---@field limit moonjar.Limit
 ---@field most integer the largest limit to try
+---@field show fun(limit: integer): string
 ---@field options moonjar.Options
 ---@field program table the main class and its arguments, with the count in `n`
 
@@ -54,7 +57,11 @@ local function watch(quest, vm, value)
     end)
   elseif quest.area == "threads" then
     vm:limit { threads = value }
-    vm:listen("thread_start", function() most = math.max(most or 0, #vm:threads()) end)
+    local function count() most = math.max(most or 0, #vm:threads()) end
+    vm:listen("main", count)
+    vm:listen("thread_start", count)
+  elseif quest.area == "stack" then
+    vm:listen("oom", function() most = vm:open_machine():result().peak.stack end)
   end
   return function() return most end
 end
@@ -86,11 +93,15 @@ local function try(quest, value, budget)
   local changes = { budget = budget }
   if quest.limit.option then changes[quest.limit.option] = value end
   local vm <close> = trial.open(quest.options, changes)
+  vm.listeners.oom = {} -- which would take the time to explain it
   local seen = watch(quest, vm, value)
-  vm.listeners.oom = { function() jobs.finish({ oom = {} }, quest.area == "heap" and seen()) end }
+  vm:listen("oom", function() jobs.finish({ oom = {} }, seen()) end)
   local result = vm:run(table.unpack(quest.program, 1, quest.program.n))
   local peak = seen() or result.peak[quest.area] or 0
-  if quest.area == "heap" and result.outcome == "exit" then pcall(vm.gc, vm) end
+  if quest.area == "heap" and result.outcome == "exit" then
+    local errand <close> = Errand.open(vm, "none") -- as no finalizer runs after the end
+    errand:run { kind = "full" }
+  end
   return result, math.max(peak, seen() or 0)
 end
 
@@ -103,8 +114,15 @@ local function make_quest(area, given, ...)
     table.concat(require "moonjar.core".areas, ", "))
   local options = trial.prepare(given)
   options.flags = List(options.flags or {}):filter(function(flag) return not trial.is_among(flag, limit.flags) end)
-  local most = options[limit.option] or limit.most
-  return { area = area, limit = limit, most = most, options = options, program = table.pack(...) }
+  for _, flag in ipairs((launcher.parse(options.flags, { folder = caller.folder() }) or {}).arguments or {}) do
+    if trial.is_among(flag, limit.flags) then
+      caller.raise("flags: an @argfile has %s, which would override each limit that is tried", flag)
+    end
+  end
+  return {
+    area = area, limit = limit, most = options[limit.option] or limit.most, options = options,
+    program = table.pack(...), show = limit.option and require "moonjar.size".format or tostring,
+  }
 end
 
 ---@param quest moonjar.Quest
@@ -113,9 +131,8 @@ end
 ---@return string
 ---@return moonjar.Result
 local function give_up(quest, result)
-  local shown = quest.limit.option and require "moonjar.size".format(quest.most) or quest.most
-  return nil, ("the program does not complete even with a limit of %s: %s"):format(shown, outcome.describe(result)),
-    result
+  local why = "the program does not complete even with a limit of %s: %s"
+  return nil, why:format(quest.show(quest.most), outcome.describe(result)), result
 end
 
 ---@param area moonjar.Area
@@ -143,8 +160,8 @@ function M.find(area, given, ...)
   tries.budget = own_budget or trial.budget(result.ticks)
   local answer = tries:settle(Bracket.new(fails, passes, math.max(fails + 1, -(-guess // unit))))
   if answer == passes then return give_up(quest, (run_survey(false))) end
-  -- The trial that just failed had the fullest heap.
-  local enough, too_little = tries.made[answer], area == "heap" and tries.made[answer - 1] or {}
+  -- Heaps and stacks are measured only now and then, and the trial that just failed was measured at its fullest.
+  local enough, too_little = tries.made[answer], (area == "heap" or area == "stack") and tries.made[answer - 1] or {}
   return answer * unit, math.max(enough.peak or 0, too_little.peak or 0), enough.result
 end
 

@@ -1,5 +1,8 @@
 -- Whole runs of a program that are made only to see whether it completes. Each is a job (jobs.lua).
+local caller = require "moonjar.caller"
+local core = require "moonjar.core"
 local options = require "moonjar.options"
+local path = require "pl.path"
 local setup = require "moonjar.setup"
 local tablex = require "pl.tablex"
 
@@ -8,12 +11,21 @@ local M = {}
 -- A trial hangs if it takes this many times the ticks of a run that went well, and at least so many.
 local PATIENCE, LEAST_BUDGET = 20, 200000000
 
+---@param file string
+---@return string path that means the same in a job, as /dev/stdin does not
+local function readable_again(file)
+  local real = core.realpath(file)
+  return real and path.attrib(real, "mode") ~= "named pipe" and real
+    or caller.raise("stdin: %s can be read only once, and every trial needs it: give the input as text", file)
+end
+
 ---Checks a script's options and compiles its Java, once for all trials. Output that would leave the VM is captured.
 ---@param given moonjar.Options
 ---@return moonjar.Options
 function M.prepare(given)
   local checked = options.check(given)
   setup.plan(checked)
+  if type(checked.stdin) == "table" then checked.stdin.file = readable_again(checked.stdin.file) end
   for _, stream in ipairs { "stdout", "stderr" } do
     if checked[stream] then checked[stream] = nil end
   end
@@ -24,6 +36,7 @@ end
 ---@param changes table
 ---@return moonjar.Vm
 function M.open(prepared, changes)
+  setup.is_quiet = true
   return require "moonjar".new(tablex.union(prepared, changes))
 end
 

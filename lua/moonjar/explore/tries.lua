@@ -60,15 +60,21 @@ function Tries:steer(bracket, count)
   end
 end
 
+---@param at integer|string
+---@return string
+function Tries:name(at)
+  return at == SURVEY and "the largest" or self.quest.show(at * self.quest.limit.unit)
+end
+
 ---Waits for a job to end.
 ---@return moonjar.Reply? reply if it was the survey
 function Tries:wait()
-  local at, reply = self.pool:wait()
+  local names = List(self.pool.keys):map(utils.bind1(self.name, self)):concat ", "
+  local at, reply = self.pool:wait(function() self.line:update("limits on %s: trying %s", self.quest.area, names) end)
   if at == SURVEY then return reply end
   local made, value = self.made[at], at * self.quest.limit.unit
   if reply.crash then jobs.values(reply, "the run with a limit of " .. value) end
   made.has_ended, made.result, made.peak = true, table.unpack(reply.values or {})
-  self.line:update("%s: %d %s", self.quest.area, value, self:completes(at) and "is enough" or "is too little")
 end
 
 ---Runs a survey in one job, while the others follow a search.
