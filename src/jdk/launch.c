@@ -94,18 +94,28 @@ static mj_class *load_main_class(mj_thread *t, const mj_program *program)
     return NULL;
 }
 
+/* `java` prints an exception that comes before main by itself, and calls no handler. Returns false. */
+static bool report_before_main(mj_thread *t)
+{
+    mj_handle exception = mj_handle_new(t, mj_exception_take(t));
+    mj_raise(t, &(mj_event){.kind = MJ_EVENT_UNCAUGHT, .object = exception});
+    mj_java_thread_describe(t, exception);
+    return false;
+}
+
 static bool run_main(mj_thread *t, const mj_program *program)
 {
     MJ_SCOPE(t);
     mj_class *cls = load_main_class(t, program);
-    if (!cls) return false;
+    if (!cls) return report_before_main(t);
     mj_use use = {.kind = MJ_REF_INVOKE_STATIC};
     mj_method *main = mj_resolve_method_in(t, &use, cls, mj_symbol_of(t->vm, "main"),
                                            mj_symbol_of(t->vm, "([Ljava/lang/String;)V"));
     mj_handle arguments = main ? make_arguments(t, program->arguments) : NULL;
-    if (!arguments) return false;
+    if (!arguments) return report_before_main(t);
     mj_raise(t, &(mj_event){.kind = MJ_EVENT_MAIN, .cls = cls, .method = main});
-    return mj_class_initialise(t, cls) && mj_call(t, main, &(mj_slot){.bits = *arguments}, NULL);
+    if (!mj_class_initialise(t, cls)) return report_before_main(t);
+    return mj_call(t, main, &(mj_slot){.bits = *arguments}, NULL);
 }
 
 /* As in `java`, main's Thread ends, and another waits for the rest and runs the shutdown hooks. */

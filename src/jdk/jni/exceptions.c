@@ -43,13 +43,8 @@ void mj_jni_ExceptionDescribe(JNIEnv *env)
     if (!throwable) return;
     mj_jni_ExceptionClear(env);
     MJ_ENTER_VM(env);
-    mj_text name = {.pool = &t->vm->pool};
-    mj_text_add_thread_name(&name, t);
-    mj_print(t, 2, "Exception in thread \"%s\" ", mj_text_string(&name));
-    mj_text_free(&name);
-    mj_call_known(t, MJ_METHOD_Throwable_printStackTrace, NULL, throwable);
+    mj_java_thread_describe(t, (mj_handle)throwable);
     mj_jni_DeleteLocalRef(env, throwable);
-    t->exception = 0;
 }
 
 /* HotSpot aborts the process; here only the VM ends. */

@@ -89,6 +89,16 @@ static void report_uncaught(mj_thread *t, mj_handle object)
     mj_text_free(&name);
 }
 
+void mj_java_thread_describe(mj_thread *t, mj_handle exception)
+{
+    mj_text name = {.pool = &t->vm->pool};
+    mj_text_add_thread_name(&name, t);
+    mj_print(t, 2, "Exception in thread \"%s\" ", mj_text_string(&name));
+    mj_text_free(&name);
+    mj_call_known(t, MJ_METHOD_Throwable_printStackTrace, NULL, exception);
+    t->exception = 0;
+}
+
 /* Only JNI's MonitorEnter can leave any. */
 static void release_monitors(mj_thread *t)
 {

@@ -17,10 +17,13 @@ bool mj_java_thread_attach(mj_thread *t, mj_handle group, const char *name);
  * join it, and parts `t` from its java.lang.Thread. */
 void mj_java_thread_detach(mj_thread *t);
 
+/* Prints a stack trace as JNI's ExceptionDescribe does, and drops whatever that throws. May collect. */
+void mj_java_thread_describe(mj_thread *t, mj_handle exception);
+
 /* Adds the name of a thread's java.lang.Thread, in standard UTF-8. */
 void mj_text_add_thread_name(mj_text *text, const mj_thread *t);
 
-/* Makes the OutOfMemoryErrors that are thrown when there is no room to make one. After phase 1 of boot. */
+/* Makes the errors and loads the classes that are needed when there is no room. After phase 1 of boot. */
 bool mj_throwable_preallocate(mj_thread *t);
 
 /* Runs the constructor that takes the message, or none if that is NULL. `cause` may be NULL. May collect. */

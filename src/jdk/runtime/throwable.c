@@ -73,11 +73,32 @@ static mj_handle new_error_root(mj_thread *t)
     return error ? mj_roots_add(&t->vm->strong, error) : NULL;
 }
 
+/* HotSpot has these from the start. The JDK's handlers name them, and a full heap has no room to load one. */
+static bool load_common_throwables(mj_thread *t)
+{
+    static const char *const names[] = {
+        "java/lang/ArithmeticException",
+        "java/lang/ArrayStoreException",
+        "java/lang/BootstrapMethodError",
+        "java/lang/ClassCastException",
+        "java/lang/ClassNotFoundException",
+        "java/lang/IllegalArgumentException",
+        "java/lang/IllegalMonitorStateException",
+        "java/lang/InternalError",
+        "java/lang/NoClassDefFoundError",
+        "java/lang/NullPointerException",
+        "java/lang/ThreadDeath",
+    };
+    for (size_t i = 0; i < MJ_COUNT(names); i++)
+        if (!mj_boot_class(t, names[i])) return false;
+    return true;
+}
+
 bool mj_throwable_preallocate(mj_thread *t)
 {
     struct mj_runtime *runtime = t->vm->runtime;
     mj_class *overflow = mj_known_class(t, MJ_KNOWN_StackOverflowError);
-    if (!overflow || !mj_class_initialise(t, overflow)) return false;
+    if (!overflow || !mj_class_initialise(t, overflow) || !load_common_throwables(t)) return false;
     for (int kind = 0; kind < MJ_SHORTAGE_KINDS; kind++) {
         mj_handle error = new_error_root(t);
         const mj_object *message = error ? mj_string_new(t, shortage_messages[kind]) : NULL;
