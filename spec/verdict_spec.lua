@@ -203,6 +203,12 @@ describe("the verdict", function()
         for (int i = 0; i < 400; i++) inflaters.add(new Inflater());
       }
     }
+    class Partly {
+      byte[] first = new byte[1000], second = new byte[1000], third = new byte[1000];
+      SoftReference<byte[]> spare = new SoftReference<>(new byte[1200]);
+      static List<Partly> all = new ArrayList<>();
+      public static void main(String[] args) { while (all.size() < 1500) all.add(new Partly()); }
+    }
     class Named {
       public static void main(String[] args) {
         Thread.currentThread().setName("a\nb\033[2J");
@@ -221,6 +227,7 @@ describe("the verdict", function()
     { "blames one request that is too large", "Huge", "One request asked for 2.0 GB", "Huge.main" },
     { "finds nothing in a small program", "Quiet", "No shortage, and no area holds much." },
     { "reports every area that holds much", "Much", "static Much.inflaters", "static Much.image", "only softly held" },
+    { "does not call memory soft for the sake of a small part", "Partly", "objects: held by static Partly.all" },
     { "keeps a thread's name from steering the terminal", "Named", [[a\x0ab\x1b[2J]] },
   }
   for _, case in ipairs(CASES) do

@@ -45,6 +45,23 @@ local function chain_to(group, by_id)
   return chain
 end
 
+---Ends a chain before its soft or finalizing part, unless most of its holder's memory is held in that way.
+---@param chain moonjar.Group[]
+---@param groups moonjar.Group[]
+---@param by_id table<integer, moonjar.Group>
+local function trim_weak_end(chain, groups, by_id)
+  local position, hold, bytes = select(2, find_crowd(chain)), chain[#chain].hold, 0
+  local holder = chain[position]
+  if hold == holder.hold then return end
+  for _, group in ipairs(groups) do
+    local parent = by_id[group.parent]
+    if group.hold == hold and parent and parent.hold ~= hold and chain_to(parent, by_id)[position] == holder then
+      bytes = bytes + group.total_bytes
+    end
+  end
+  while bytes * 2 < holder.total_bytes and chain[#chain].hold ~= holder.hold do chain[#chain] = nil end
+end
+
 ---Of two suspects of which one lies inside the other, keeps the inner only if it has most of the memory.
 ---@param suspects moonjar.Suspect[]
 ---@param by_id table<integer, moonjar.Group>
@@ -75,11 +92,12 @@ function M.suspects(groups)
   local suspects, seen = {}, {}
   for _, leaf in ipairs(shares.sort(leaves)) do
     local chain = chain_to(leaf.group, by_id)
+    trim_weak_end(chain, groups, by_id)
     local crowd, holder = find_crowd(chain)
     if not seen[chain[holder]] then
       seen[chain[holder]] = true
       suspects[#suspects + 1] = {
-        holder = chain[holder], crowd = chain[crowd], leaf = leaf.group, bytes = chain[holder].total_bytes,
+        holder = chain[holder], crowd = chain[crowd], leaf = chain[#chain], bytes = chain[holder].total_bytes,
       }
     end
   end
