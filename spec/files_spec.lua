@@ -137,6 +137,8 @@ describe("a jar", function()
     { "that is Zip64", 'cd clean; zip -fz -qr "$JAR" .' },
     { "with a launch script in front", 'cat launch.sh plain.jar >"$JAR"' },
     { "with a launch script in front, and its offsets adjusted", 'cat launch.sh plain.jar >"$JAR"; zip -qA "$JAR"' },
+    { "with a launch script in front, whose manifest has a byte-order mark",
+      'cd marked; zip -qr ../marked.jar .; cat ../launch.sh ../marked.jar >"$JAR"' },
     { "with a launch script in front and a jar inside", [[
       mkdir -p nested/BOOT-INF/lib; cp plain.jar nested/BOOT-INF/lib/inner.jar
       cd nested; zip -0qr ../nested.jar .

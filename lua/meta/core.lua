@@ -312,9 +312,10 @@ function core.remove_tree(folder) end
 
 ---@param path string
 ---@param mode? "r"|"w"|"a"
+---@param start? integer where in the file it begins
 ---@return moonjar.Zip?
 ---@return string? err
-function core.open_zip(path, mode) end
+function core.open_zip(path, mode, start) end
 
 ---Whether Lua is running a `__gc`.
 ---@return boolean

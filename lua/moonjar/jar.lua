@@ -7,22 +7,18 @@ local M = {}
 local END_RECORD, END_RECORD_SIZE, LONGEST_COMMENT = "PK\5\6", 22, 65535
 local MANIFEST, LARGEST_MANIFEST = "META-INF/MANIFEST.MF", 16 << 20
 
----A quick test of a file: whether it ends as a zip file does.
+---A quick look at the end of a file. A jar with a launch script in front may count its offsets from after that.
 ---@param path string
----@return boolean? ends nil if it cannot be read
-function M.has_end_record(path)
+---@return integer|false|nil start where its offsets count from; false if it is no zip file, and nil if it is unreadable
+function M.find_start(path)
   local file <close> = io.open(path, "rb")
   if not file then return nil end
-  file:seek("set", math.max(0, (file:seek "end" or 0) - END_RECORD_SIZE - LONGEST_COMMENT))
+  local from = file:seek("set", math.max(0, (file:seek "end" or 0) - END_RECORD_SIZE - LONGEST_COMMENT)) or 0
   local tail = file:read(END_RECORD_SIZE + LONGEST_COMMENT) or ""
-  return tail:find(END_RECORD, 1, true) ~= nil
-end
-
----@param path string
----@return boolean
-local function has_prefix(path)
-  local file <close> = io.open(path, "rb")
-  return file ~= nil and file:read(2) ~= "PK"
+  local at = tail:sub(1, #END_RECORD - END_RECORD_SIZE - 1):match("^.*()" .. END_RECORD)
+  if not at then return false end
+  local directory_size, directory_offset = string.unpack("<I4I4", tail, at + 12)
+  return math.max(0, from + at - 1 - directory_size - directory_offset)
 end
 
 ---@param archive moonjar.Zip
@@ -46,14 +42,11 @@ local function too_large(path, name, limit)
 end
 
 ---@param path string
+---@param archive moonjar.Zip
 ---@return string? manifest
 ---@return string? problem
 ---@return boolean? is_past_limit
-local function find_manifest(path)
-  local archive <close>, problem = core.open_zip(path)
-  -- Java reads a jar that has a start script in front of it, and libzip does not.
-  if not archive and has_prefix(path) and M.has_end_record(path) then return "" end
-  if not archive then return nil, ("the jar %s is damaged or unreadable: %s"):format(path, problem) end
+local function find_manifest(path, archive)
   for _, name in ipairs(archive:names(LARGEST_MANIFEST + 1)) do
     if name:upper() == MANIFEST then return nil, too_large(path, name, LARGEST_MANIFEST), true end
   end
@@ -66,6 +59,7 @@ end
 
 ---@class moonjar.Jar
 ---@field manifest string empty if it has none, or has a problem
+---@field start? integer the bytes in front of it that its offsets leave out
 ---@field problem? string that names the jar and its damage
 ---@field is_past_limit? boolean whether that is something which Java would not pass over, but read at great cost
 
@@ -73,8 +67,14 @@ end
 
 ---@type moonjar.JarReader
 function M.read(path)
-  local manifest, problem, is_past_limit = find_manifest(path)
-  return { manifest = manifest or "", problem = problem, is_past_limit = is_past_limit }
+  local whole, unopened = core.open_zip(path)
+  local start = not whole and M.find_start(path) or 0
+  local archive <close> = whole or start > 0 and core.open_zip(path, "r", start) or nil
+  if not archive then
+    return { manifest = "", problem = ("the jar %s is damaged or unreadable: %s"):format(path, unopened) }
+  end
+  local manifest, problem, is_past_limit = find_manifest(path, archive)
+  return { manifest = manifest or "", start = start, problem = problem, is_past_limit = is_past_limit }
 end
 
 ---A reader that opens each jar once, under whatever names. It does not see a later change, so it serves one plan.

@@ -30,14 +30,14 @@ function M.manifest(manifest)
 end
 
 ---@param file string
----@param manifest string the one that it has
+---@param jar moonjar.Jar
 ---@return string? copy if it needs one
-local function mend_jar(file, manifest)
-  local clean = M.manifest(manifest)
-  local content = clean ~= manifest and require "pl.utils".readfile(file, true)
+local function mend_jar(file, jar)
+  local clean = M.manifest(jar.manifest)
+  local content = clean ~= jar.manifest and require "pl.utils".readfile(file, true)
   if not content then return nil end
   return copy_of(content, function(copy)
-    local written = core.write_file(copy, content) and core.write_file(copy .. ".mf", clean)
+    local written = core.write_file(copy, content:sub(jar.start + 1)) and core.write_file(copy .. ".mf", clean)
     local archive <close> = written and core.open_zip(copy, "a") or nil
     return archive and archive:add("META-INF/MANIFEST.MF", copy .. ".mf") and archive:save()
   end)
@@ -58,7 +58,7 @@ function M.inspect(file, read_jar)
   if require "lfs".attributes(file, "mode") ~= "file" then return {} end
   if read_jar then
     local jar = read_jar(file)
-    return { copy = mend_jar(file, jar.manifest), problem = jar.problem, is_refused = jar.is_past_limit }
+    return { copy = mend_jar(file, jar), problem = jar.problem, is_refused = jar.is_past_limit }
   end
   local source, problem = require "moonjar.source".read_file(file)
   return { source = source, copy = source and mend_source(source), problem = problem, is_refused = not source }

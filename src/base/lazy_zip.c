@@ -25,18 +25,21 @@ static void *find(const char *name)
 
 /* Opening converts each entry's time, and unless TZ is set libc looks at /etc/localtime anew for each. That
  * is most of the cost, so TZ names the same file meanwhile. */
-zip_t *zip_open(const char *path, int flags, int *code)
-{
-    static char local_zone[] = "TZ=:/etc/localtime";
-    static __typeof__(zip_open) *function;
-    if (!function) function = find("zip_open");
-    bool is_lent = !getenv("TZ") && putenv(local_zone) == 0;
-    zip_t *archive = function(path, flags, code);
-    if (is_lent) unsetenv("TZ");
-    return archive;
-}
+#define FORWARD_OPEN(name, parameters, arguments)                \
+    zip_t *name parameters                                       \
+    {                                                            \
+        static char local_zone[] = "TZ=:/etc/localtime";         \
+        static __typeof__(name) *function;                       \
+        if (!function) function = find(#name);                   \
+        bool is_lent = !getenv("TZ") && putenv(local_zone) == 0; \
+        zip_t *archive = function arguments;                     \
+        if (is_lent) unsetenv("TZ");                             \
+        return archive;                                          \
+    }
 
 /* clang-format off */
+FORWARD_OPEN(zip_open, (const char *path, int flags, int *code), (path, flags, code))
+FORWARD_OPEN(zip_open_from_source, (zip_source_t *source, int flags, zip_error_t *error), (source, flags, error))
 FORWARD(int, zip_close, (zip_t *archive), (archive))
 FORWARD(void, zip_discard, (zip_t *archive), (archive))
 FORWARD(zip_int64_t, zip_get_num_entries, (zip_t *archive, zip_flags_t flags), (archive, flags))
@@ -49,10 +52,12 @@ FORWARD(zip_int64_t, zip_fread, (zip_file_t *file, void *buffer, zip_uint64_t si
 FORWARD(int, zip_fclose, (zip_file_t *file), (file))
 FORWARD(zip_source_t *, zip_source_file, (zip_t *archive, const char *path, zip_uint64_t start, zip_int64_t size),
         (archive, path, start, size))
+FORWARD(zip_source_t *, zip_source_file_create,
+        (const char *path, zip_uint64_t start, zip_int64_t size, zip_error_t *error), (path, start, size, error))
 FORWARD(void, zip_source_free, (zip_source_t *source), (source))
 FORWARD(zip_int64_t, zip_file_add, (zip_t *archive, const char *name, zip_source_t *source, zip_flags_t flags),
         (archive, name, source, flags))
 FORWARD(zip_error_t *, zip_get_error, (zip_t *archive), (archive))
-FORWARD(void, zip_error_init_with_code, (zip_error_t *error, int code), (error, code))
+FORWARD(void, zip_error_init, (zip_error_t *error), (error))
 FORWARD(const char *, zip_error_strerror, (zip_error_t *error), (error))
 FORWARD(void, zip_error_fini, (zip_error_t *error), (error))

@@ -25,7 +25,7 @@ end
 ---@return moonjar.Refusal?
 local function check_jar(program)
   if program.mode ~= "jar" then return nil end
-  local sound = require "moonjar.jar".has_end_record(program.name)
+  local sound = require "moonjar.jar".find_start(program.name)
   if sound then return nil end
   return refusals.launch((sound == nil and "Unable to access" or "Invalid or corrupt") .. " jarfile " .. program.name)
 end

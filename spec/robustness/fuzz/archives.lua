@@ -42,7 +42,7 @@ end
 ---@param loads? boolean
 local function read_jar(jar, loads)
   core.remove_tree(folder .. "/cache") -- of mended copies
-  require "moonjar.jar".has_end_record(jar)
+  require "moonjar.jar".find_start(jar)
   local archive <close> = core.open_zip(jar)
   if archive then
     for _, name in ipairs(archive:names()) do archive:read(name, 1 << 20) end
