@@ -122,6 +122,15 @@ describe("the cache", function()
     assert.equal("rwx------", lfs.attributes(sandbox:path "cache/moonjar", "permissions"))
   end)
 
+  it("makes an entry again when one of its files has gone or been cut short", function()
+    assert.same({ code = 0, stdout = "true\ntrue\n", stderr = "" }, in_script [[
+      local function compile() return require "moonjar".compile "class A {}" .. "/A.class" end
+      for _, damage in ipairs { os.remove, function(file) io.open(file, "w"):close() end } do
+        damage(compile())
+        print(require "lfs".attributes(compile(), "size") > 0)
+      end]])
+  end)
+
   it("keeps nothing of a compilation that failed", function()
     assert.equal(1, in_script 'require "moonjar".compile "class A { oops }"'.code)
     assert.same({}, dir.getdirectories(sandbox:path "cache/moonjar"))

@@ -4,16 +4,19 @@
 -- 2. An entry appears and disappears by one rename, so processes that share the cache never see half of one.
 -- 3. Past its bounds the least recently used entries go, but none that was used in the last hour: a VM may still
 --    be reading it. So does what a killed process left, which has a dot in its name.
+-- 4. An entry lists its files, and is made again if a cleaner of old files or a power cut has damaged one.
 local core = require "moonjar.core"
 local defer = require "moonjar.defer"
 local dir = require "pl.dir"
 local lfs = require "lfs"
+local utils = require "pl.utils"
 
 local M = {}
 
 M.MOST_ENTRIES = 500
 M.MOST_BYTES = 256 * 1024 * 1024
 local GRACE_SECONDS = 3600
+local CONTENTS = "/contents" -- the size and name of each file, each ended by a zero byte
 
 ---@param name string
 ---@return string?
@@ -45,6 +48,27 @@ local function weigh(folder)
     for file in dir.dirtree(folder) do bytes = bytes + lfs.attributes(file, "size") end
   end)
   return bytes
+end
+
+---@param folder string
+---@return true?
+---@return string? err
+local function list_contents(folder)
+  local lines = {}
+  for i, file in ipairs(dir.getallfiles(folder)) do
+    lines[i] = ("%d %s\0"):format(lfs.attributes(file, "size"), file:sub(#folder + 1))
+  end
+  return core.write_file(folder .. CONTENTS, table.concat(lines))
+end
+
+---@param entry string
+---@return boolean
+local function is_whole(entry)
+  local contents = utils.readfile(entry .. CONTENTS, true)
+  for size, name in (contents or ""):gmatch "(%d+) ([^\0]*)" do
+    if lfs.attributes(entry .. name, "size") ~= tonumber(size) then return false end
+  end
+  return contents ~= nil
 end
 
 ---@param entry string
@@ -80,7 +104,7 @@ function M.fetch(inputs, fill)
   local hashes = {}
   for i, input in ipairs(inputs) do hashes[i] = core.hash(input) end
   local entry = root .. "/" .. core.hash(table.concat(hashes))
-  if lfs.attributes(entry) then
+  if is_whole(entry) then
     lfs.touch(entry)
     return entry
   end
@@ -90,6 +114,9 @@ function M.fetch(inputs, fill)
   local _cleanup <close> = defer(function() core.remove_tree(draft) end)
   local filled, failure = fill(draft)
   if not filled then return nil, failure end
+  local listed, unlisted = list_contents(draft)
+  if not listed then return nil, "cannot write to the cache: " .. unlisted end
+  if lfs.attributes(entry) and not is_whole(entry) then remove(entry) end
   -- If this fails because another process was quicker, its entry is as good as ours.
   local renamed, not_renamed = os.rename(draft, entry)
   if not renamed and not lfs.attributes(entry) then return nil, "cannot write to the cache: " .. not_renamed end
