@@ -73,6 +73,14 @@ describe("the host:", function()
     assert.equal("0\n", shell(line).stdout)
   end)
 
+  it("a full disk is told in one line, and does not make a pack look damaged", function()
+    sandbox:write("one_spec.lua", 'it("passes", function() end)')
+    assert.equal(0, shell '"$M" pack count.lua -o whole.zip'.code)
+    for _, words in ipairs { "pack count.lua", "replay whole.zip", "spec --junit out.xml one_spec.lua >/dev/null" } do
+      assert.matches("^moonjar: cannot [^\n]*File too large\n$", shell(FULL_DISK:format(0, words)).stdout)
+    end
+  end)
+
   it("a full disk is named as the reason that Java cannot be compiled", function()
     local outcome = shell("XDG_CACHE_HOME=$PWD/new; " .. FULL_DISK:format(0, "count.lua"))
     assert.matches("cannot write to the cache: .*File too large", outcome.stdout)

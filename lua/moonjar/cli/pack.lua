@@ -47,7 +47,8 @@ function M.main(args, command)
   local tape <close>, no_tape = tapes.new()
   if not tape then return cli.fail("%s", no_tape) end
 
-  tape:keep(script)
+  local kept, unkept = pcall(tape.keep, tape, script)
+  if not kept then return cli.fail("%s", unkept) end
   tape:record { path.dirname(script), cwd }
   return tape:run(chosen.script, chosen.args, function(exit_code)
     local runs = tape:runs "runs"

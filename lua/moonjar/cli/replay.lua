@@ -84,7 +84,8 @@ function M.main(args, command)
   if not jdk then return cli.fail("%s", no_jdk) end
   local tape <close>, no_tape = tapes.new()
   if not tape then return cli.fail("%s", no_tape) end
-  local manifest, problem = format.read(zip, tape.root)
+  local manifest, problem, is_sound = format.read(zip, tape.root)
+  if is_sound then return cli.fail("cannot unpack %s: %s", zip, problem) end
   if not manifest then return cli.fail("%s is damaged, or is not a pack that can be replayed: %s", zip, problem) end
 
   local files = tape.root .. "/files"

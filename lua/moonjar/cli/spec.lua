@@ -58,6 +58,13 @@ local function gather(busted, cases)
   end)
 end
 
+---@param file string
+---@param cases moonjar.Case[]
+local function write_junit(file, cases)
+  local written, problem = require "moonjar.core".write_file(file, require "moonjar.junit".format(cases))
+  if not written then os.exit(cli.fail("cannot write %s", problem)) end
+end
+
 ---Busted takes one output handler, so ours is added where that one is loaded.
 ---@param junit? string
 local function add_handler(junit)
@@ -68,7 +75,7 @@ local function add_handler(junit)
     local cases = {}
     gather(busted, cases)
     busted.subscribe({ "exit" }, function()
-      if junit then assert(require "moonjar.core".write_file(junit, require "moonjar.junit".format(cases))) end
+      if junit then write_junit(junit, cases) end
       return nil, true
     end)
   end

@@ -33,21 +33,17 @@ function M.versions(jdk)
   return { moonjar = core.version, jdk = jdk.release.JAVA_RUNTIME_VERSION or jdk.release.JAVA_VERSION }
 end
 
----@param zip string is replaced only once the new one is whole
+---Raises an error if it cannot.
+---@param archive moonjar.Zip
 ---@param root string
----@param manifest moonjar.Manifest whose `format`, `files` and `folders` it fills in
----@return true?
----@return string? err
-function M.write(zip, root, manifest)
-  manifest.format, manifest.files, manifest.folders = M.VERSION, {}, {}
-  local archive <close>, problem = core.open_zip(zip, "w")
-  if not archive then return nil, problem end
+---@param manifest moonjar.Manifest
+local function fill(archive, root, manifest)
   local total = 0
   for file, is_folder in dir.dirtree(root) do
     local name, size = file:sub(#root + 2), path.getsize(file)
     total = total + size
     if size > LARGEST_FILE or total > LARGEST_PACK then
-      return nil, ("%s does not fit: a pack holds 4 GB, in files of at most 1 GB"):format(name:match "/.*")
+      error(("%s does not fit: a pack holds 4 GB, in files of at most 1 GB"):format(name:match "/.*"))
     elseif is_folder then
       table.insert(manifest.folders, name)
     else
@@ -57,6 +53,19 @@ function M.write(zip, root, manifest)
   end
   assert(core.write_file(root .. "/" .. MANIFEST, json.encode(manifest, { indent = true })))
   assert(archive:add(MANIFEST, root .. "/" .. MANIFEST))
+end
+
+---@param zip string is replaced only once the new one is whole
+---@param root string
+---@param manifest moonjar.Manifest whose `format`, `files` and `folders` it fills in
+---@return true?
+---@return string? err
+function M.write(zip, root, manifest)
+  manifest.format, manifest.files, manifest.folders = M.VERSION, {}, {}
+  local archive <close>, problem = core.open_zip(zip, "w")
+  if not archive then return nil, problem end
+  local filled, unfilled = pcall(fill, archive, root, manifest)
+  if not filled then return nil, (tostring(unfilled):gsub("^%S+%.lua:%d+: ", "")) end
   return archive:save()
 end
 
@@ -101,6 +110,7 @@ end
 ---@param root string an empty folder
 ---@return moonjar.Manifest?
 ---@return string? err
+---@return boolean? is_sound whether the fault is the host's, and not the pack's
 function M.read(zip, root)
   local archive <close>, unopened = core.open_zip(zip)
   if not archive then return nil, unopened end
@@ -109,12 +119,16 @@ function M.read(zip, root)
   local _, manifest = pcall(json.decode, text)
   local problem = check(manifest)
   if problem then return nil, problem end
-  for _, folder in ipairs(manifest.folders) do dir.makepath(root .. "/" .. folder) end
+  for _, folder in ipairs(manifest.folders) do
+    local made, unmade = dir.makepath(root .. "/" .. folder)
+    if not made then return nil, unmade, true end
+  end
   for _, file in ipairs(manifest.files) do
     text, problem = archive:read(file.name, file.size)
     if text and core.hash(text) ~= file.hash then problem = "it is not what was packed" end
-    if text and not problem then _, problem = core.write_file(root .. "/" .. file.name, text) end
-    if problem then return nil, ("%s: %s"):format(file.name, problem) end
+    if not text or problem then return nil, ("%s: %s"):format(file.name, problem) end
+    local written, unwritten = core.write_file(root .. "/" .. file.name, text)
+    if not written then return nil, unwritten, path.isdir(path.dirname(root .. "/" .. file.name)) end
   end
   if not path.isfile(root .. "/files" .. manifest.script) then return nil, "it lacks the script " .. manifest.script end
   if not path.isdir(root .. "/files" .. manifest.cwd) then return nil, "it lacks the folder " .. manifest.cwd end

@@ -36,16 +36,28 @@ local MOST_OUTPUT = 64 * 1024 -- of each stream is kept, to show where a replay 
 ---@class moonjar.Tape
 ---@field root string has `files`, `plans`, `input`, `entropy` and `runs`
 ---@field guard moonjar.Child removes it
+---@field problem? string why it lacks a note
 ---@field counts table<string, integer> of plans so far, for each process
 ---@field open table<moonjar.Vm, fun()> notes the run of each VM that has not been closed
 local Tape = {}
 Tape.__index = Tape
 
+---Raises an error if writing a note has failed. It is also kept, since the script may catch it.
+---@generic T
+---@param result? T
+---@param problem? string
+---@return T
+function Tape:check(result, problem)
+  if result then return result end
+  self.problem = self.problem or ("cannot write to the scratch folder: %s"):format(problem)
+  return caller.raise("%s", self.problem)
+end
+
 ---@param name string
 ---@param text string
 function Tape:write(name, text)
-  assert(dir.makepath(path.dirname(self.root .. "/" .. name)))
-  assert(core.write_file(self.root .. "/" .. name, text))
+  self:check(dir.makepath(path.dirname(self.root .. "/" .. name)))
+  self:check(core.write_file(self.root .. "/" .. name, text))
 end
 
 ---@param name string
@@ -119,8 +131,9 @@ function Tape:note_input(name, options)
   self:write("input/" .. name, "")
   options.stdin = function()
     local chunk = stdin()
-    local file <close> = assert(io.open(self.root .. "/input/" .. name, "ab"))
-    if type(chunk) == "string" then file:write(string.pack("<s4", chunk)) end
+    local file <close> = self:check(io.open(self.root .. "/input/" .. name, "ab"))
+    if type(chunk) == "string" then self:check(file:write(string.pack("<s4", chunk))) end
+    self:check(file:flush())
     return chunk
   end
 end
@@ -240,8 +253,11 @@ function Tape:run(file, args, conclude)
   local exit, lineage = os.exit, jobs.lineage
   local function finish(exit_code)
     os.exit = exit -- luacheck: ignore 122
-    for _, note in pairs(self.open) do note() end
-    return conclude(exit_code)
+    for _, note in pairs(self.open) do
+      local noted, problem = pcall(note)
+      if not noted then self.problem = self.problem or problem end
+    end
+    return self.problem and require "moonjar.cli".fail("%s", self.problem) or conclude(exit_code)
   end
   function os.exit(code, close) -- luacheck: ignore 122
     if jobs.lineage ~= lineage then exit(code, close) end
