@@ -418,6 +418,15 @@ describe("memory", function()
       assert.collected(shop.reference.referent)
     end)
 
+    it("blames the script's line for a handle of a closed VM", function()
+      local closed = moonjar.new {}
+      local object = closed:call("java.lang.Object", "new")
+      closed:close()
+      assert.matches("memory_spec.lua:%d+: the handle's VM is closed", text.failure(function()
+        assert.collected(object)
+      end))
+    end)
+
     it("says what pins a loader", function()
       assert.collected(call("plug", false))
       local message = text.failure(assert.collected, call("plug", true))

@@ -26,7 +26,8 @@ describe("past a limit,", function()
     sandbox = Sandbox.new()
     assert.equal(0, sandbox:run({ "sh", "-ec", [[
       mkdir META-INF; truncate -s 2G Sparse.class Sparse.java; truncate -s 65M Large.class META-INF/MANIFEST.MF
-      zip -1q class.jar Large.class; zip -1qr manifest.jar META-INF]] }, {}).code)
+      zip -1q class.jar Large.class; zip -1qr manifest.jar META-INF
+      echo '#!/bin/sh' | cat - class.jar >launchable.jar]] }, {}).code)
   end)
 
   teardown(function() sandbox:remove() end)
@@ -59,7 +60,9 @@ describe("past a limit,", function()
     refused("ClassFormatError: Large is larger than 64 MB", "run", "-cp", classes, "Greedy", "define")
   end)
 
-  for jar, message in pairs { ["class.jar"] = "limit of 64 MB", ["manifest.jar"] = "limit of 16 MB" } do
+  for jar, message in pairs {
+    ["class.jar"] = "limit of 64 MB", ["launchable.jar"] = "limit of 64 MB", ["manifest.jar"] = "limit of 16 MB",
+  } do
     it(("the entry of %s is refused before it is unpacked"):format(jar), function()
       refused(jar .. " is larger than the " .. message, "run", "-cp", jar, "Large")
       refused(jar .. " is larger than the " .. message, script(("classpath = %q"):format(jar)))
@@ -82,6 +85,11 @@ describe("past a limit,", function()
 
   it("a thread is refused", function()
     refused("unable to create native thread", "run", "-cp", classes, "Extremes", "threads", "1000000")
+  end)
+
+  it("a file of input at the prompt is refused before all of it is read", function()
+    local outcome = sandbox:moonjar { "debug", "-cp", classes, "Greedy", stdin = "input < Sparse.java" }
+    text.contains("Sparse.java is larger than 256 MB", outcome.stderr)
   end)
 
   it("what Lua hands to Java is refused", function()

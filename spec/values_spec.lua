@@ -314,6 +314,10 @@ describe("vm:value", function()
     assert.error_matches(function() vm:value(rarer[6]) end, "only Java can tell")
   end)
 
+  it("names an option of format that is wrong", function()
+    assert.error_matches(function() vm:format({}, { depth = "all" }) end, "depth: expected a whole number")
+  end)
+
   it("keeps cycles, nulls and other objects", function()
     local box, list = vm:call("Box", "new"), vm:call("java.util.ArrayList", "new")
     for _, element in ipairs { list, box } do vm:call(list, "add", element) end

@@ -1,11 +1,11 @@
 -- The script that called into moonjar, however many of our own functions lie between.
 local M = {}
 
----Whether a stack frame is a script's, and not C's or one of our modules'.
+---Whether a stack frame is a script's, and not C's, one of our modules' or that of luassert, which calls ours.
 ---@param info debuginfo
 ---@return boolean
 function M.is_script(info)
-  return info.what ~= "C" and not info.source:find "^=lua/moonjar/"
+  return info.what ~= "C" and not info.source:find "^=lua/moonjar/" and not info.source:find "/luassert/"
 end
 
 ---@return debuginfo? info the innermost frame that is a script's

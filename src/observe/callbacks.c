@@ -32,7 +32,8 @@ bool mj_callback(mj_thread *t, mj_slot *args, mj_slot *result)
                             .argument_count = count});
     t->watch.reply = NULL;
     if (!reply.has_value) {
-        if (!reply.failure.data) mj_text_add(&reply.failure, "the host did not answer");
+        if (!reply.failure.data)
+            mj_text_add(&reply.failure, "the VM was made to go on before the function had returned");
         return mj_throw_text(t, "java/lang/RuntimeException", &reply.failure);
     }
     if (reply.value.type == 'L') reply.value.ref = *reply.object;

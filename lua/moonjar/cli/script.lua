@@ -13,7 +13,7 @@ local function describe(problem)
   for level = 2, 200 do
     local info = debug.getinfo(level, "Sl")
     if not info then break end
-    if caller.is_script(info) and not info.source:find "/luassert/" then
+    if caller.is_script(info) then
       positions[#positions + 1] = ("%s:%d"):format(info.short_src, info.currentline)
     end
   end

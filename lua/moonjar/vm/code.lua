@@ -1,6 +1,7 @@
 -- Looking at a program's code and values as a debugger shows them. Nothing here loads a class or runs Java.
 local caller = require "moonjar.caller"
 local core = require "moonjar.core"
+local fields = require "moonjar.fields"
 
 ---@class moonjar.Vm
 ---@field source_path string[] folders and jars in which `source` looks first
@@ -99,7 +100,10 @@ end
 ---@return string text
 ---@return moonjar.Handle[] objects that it shows, in order
 function Vm:format(value, options)
-  return require "moonjar.vm.format".format(self, value, options or {})
+  return require "moonjar.vm.format".format(self, value, fields.check("format", options or {}, {
+    depth = fields.count, items = fields.count, characters = fields.count, width = fields.count,
+    descriptor = fields.text, name = fields.of_type "function",
+  }))
 end
 
 ---@type moonjar.VmPart

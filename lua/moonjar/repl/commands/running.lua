@@ -101,16 +101,27 @@ local function continue(repl, text)
   end
 end
 
+local MOST_INPUT = 256 << 20
+
+---@param repl moonjar.Repl
+---@param path string
+---@return string
+local function read_input(repl, path)
+  local file <close>, unopened = io.open(path, "rb")
+  if not file then return repl:refuse("cannot read %s", unopened) end
+  local data, unread = file:read(MOST_INPUT + 1)
+  if unread then repl:refuse("cannot read %s: %s", path, unread) end
+  if data and #data > MOST_INPUT then
+    repl:refuse("%s is larger than %d MB, the limit for unread input", path, MOST_INPUT >> 20)
+  end
+  return data or ""
+end
+
 ---@param repl moonjar.Repl
 ---@param text string
 local function input(repl, text)
   local vm, file = live_vm(repl), text:match "^<%s*(.+)"
-  local data = text .. "\n" ---@type string?
-  if file then
-    local problem
-    data, problem = require "pl.utils".readfile(file, true)
-    if not data then repl:refuse("cannot read %s", problem) end
-  end
+  local data = file and read_input(repl, file) or text .. "\n"
   repl:perform(("vm:input(%s)"):format(syntax.literal(text ~= "-end" and data or nil)))
   if vm.event.event == "input" then return repl:go "vm:continue()" end
   repl:say "The program will get that when it reads."
