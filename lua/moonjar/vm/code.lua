@@ -77,7 +77,6 @@ function Vm:disassemble(class, name, descriptor)
     end
     names[method.name] = true
   end
-  local fields = require "moonjar.fields"
   return caller.raise("%s declares no method %s%s%s", self:facts(members.class).name, name, descriptor or "",
     fields.choices(name, fields.names(names)))
 end
