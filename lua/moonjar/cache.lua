@@ -19,9 +19,9 @@ local GRACE_SECONDS = 3600
 local CONTENTS = "/contents" -- the size and name of each file, each ended by a zero byte
 
 ---@param name string
----@return string?
+---@return string? folder unless it is relative, or has a colon, which a class path cannot hold
 local function folder_in_variable(name)
-  return (os.getenv(name) or ""):match "^/.*"
+  return (os.getenv(name) or ""):match "^/[^:]*$"
 end
 
 ---The cache's folder, made if need be. Where the home cannot be written, as in many containers, it is a temporary one.
