@@ -231,6 +231,17 @@ describe("moonjar debug", function()
     })
   end)
 
+  it("inspects a field that a subclass hides", function()
+    sandbox:write("Hidden.java", [[
+      public class Hidden {
+        static class Base { Object name = "base's"; }
+        static class Derived extends Base { long name = 1234; }
+        static Object both = new Derived();
+        public static void main(String[] args) {}
+      }]])
+    converse({ "debug", "Hidden.java" }, { { "inspect both", "base's", "1234" } })
+  end)
+
   it("goes back in time", function()
     converse(debug(), {
       { "break 13" }, { "continue" }, { "checkpoint" }, { "continue" }, { "next", "=>   14" },

@@ -314,6 +314,22 @@ describe("vm:value", function()
     assert.error_matches(function() vm:value(rarer[6]) end, "only Java can tell")
   end)
 
+  it("reads a collection whose subclass has fields of the same names", function()
+    local own <close> = moonjar.new { java = [[
+      public class Recent extends java.util.ArrayList<Object> { int size = 1; String elementData; }]] }
+    local list = own:call("Recent", "new")
+    own:call(list, "addAll", { 7, 8 })
+    assert.same({ 7, 8 }, own:value(list))
+    assert.equal("Recent (size 2) [7, 8]", (own:format(list)))
+  end)
+
+  it("refuses to copy collections that are nested too deep for Lua", function()
+    local deep
+    for _ = 1, 10001 do deep = vm:call("java.util.Collections", "singletonList", deep) end
+    assert.equal(1, #vm:value(deep.element))
+    assert.error_matches(function() vm:value(deep) end, "nested more than 10000 deep")
+  end)
+
   it("names an option of format that is wrong", function()
     assert.error_matches(function() vm:format({}, { depth = "all" }) end, "depth: expected a whole number")
   end)

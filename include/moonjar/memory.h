@@ -76,6 +76,7 @@ mj_object_facts mj_object_inspect(mj_vm *vm, mj_ref object);
 typedef struct mj_object_part {
     const char *name, *descriptor;
     uint64_t offset, size;
+    const char *class_name; /* of the class that declares it, if it is a field */
 } mj_object_part;
 
 /* Reads what follows the header, in no particular order. Returns false past the last part. */

@@ -84,6 +84,7 @@ static int machine_inspect(lua_State *L)
         lua_createtable(L, 0, 4);
         mj_lua_set_string(L, "name", part.name);
         mj_lua_set_string(L, "type", part.descriptor);
+        if (part.class_name) mj_lua_set_string(L, "class", part.class_name);
         mj_lua_set_integer(L, "offset", (lua_Integer)part.offset);
         mj_lua_set_integer(L, "size", (lua_Integer)part.size);
         mj_lua_append(L);

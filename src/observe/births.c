@@ -184,15 +184,15 @@ bool mj_object_read_part(mj_vm *vm, mj_ref object, size_t index, mj_object_part 
     const mj_class *cls = mj_class_of(inspected);
     if (mj_class_is_array(cls)) {
         uint64_t size = (uint64_t)inspected->length << cls->element_shift;
-        *part = index ? (mj_object_part){"(elements)", cls->name->text + 1, MJ_ARRAY_BASE, size}
-                      : (mj_object_part){"(length)", "I", MJ_HEADER_SIZE, sizeof inspected->length};
+        *part = index ? (mj_object_part){"(elements)", cls->name->text + 1, MJ_ARRAY_BASE, size, NULL}
+                      : (mj_object_part){"(length)", "I", MJ_HEADER_SIZE, sizeof inspected->length, NULL};
         return index < 2;
     }
     for (; cls; cls = cls->super) {
         for (const mj_field *field = cls->fields; field < cls->fields + cls->field_count; field++) {
             if (field->access & MJ_ACC_STATIC || index--) continue;
             *part = (mj_object_part){field->name->text, field->descriptor->text, field->offset,
-                                     (uint64_t)mj_type_size(field->letter)};
+                                     (uint64_t)mj_type_size(field->letter), mj_class_binary_name(cls)};
             return true;
         }
     }

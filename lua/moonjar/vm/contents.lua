@@ -4,6 +4,8 @@ local core = require "moonjar.core"
 
 local M = {}
 
+local MOST_DEPTH = 10000 -- well within Lua's stack
+
 ---Calls `add` with each element, or with each key and its value. `walk` does the same for another container.
 ---@alias moonjar.Reader fun(object: moonjar.Handle, add: fun(first: any, second: any), walk: function)
 
@@ -105,11 +107,19 @@ local function open_table(object, add)
   end
 end
 
+---@param object moonjar.Handle any of the VM's
+---@param class string
+---@param name string
+---@return any
+local function static_field(object, class, name)
+  local vm = core.vm_of(object)
+  return vm:open_machine():get(vm:class(class), name, true)
+end
+
 ---@type moonjar.Reader
 local function one_or_two(object, add)
   add(object.e0)
-  local class = core.vm_of(object):class "java.util.ImmutableCollections"
-  if object.e1 ~= core.vm_of(object):open_machine():get(class, "EMPTY", true) then add(object.e1) end
+  if object.e1 ~= static_field(object, "java.util.ImmutableCollections", "EMPTY") then add(object.e1) end
 end
 
 ---@param array moonjar.Handle
@@ -193,8 +203,9 @@ local MAPS = {
     each_bucket_node(map.table, function(node) if node.referent ~= nil then add(node.referent, node.value) end end)
   end,
   EnumMap = function(map, add)
+    local null = static_field(map.vals, "java.util.EnumMap", "NULL")
     for i = 0, #map.vals - 1 do
-      if map.vals[i] ~= nil then add(map.keyUniverse[i], map.vals[i] ~= map.NULL and map.vals[i] or nil) end
+      if map.vals[i] ~= nil then add(map.keyUniverse[i], map.vals[i] ~= null and map.vals[i] or nil) end
     end
   end,
   ["Collections$UnmodifiableMap"] = wrapper_of "m",
@@ -221,16 +232,28 @@ end
 ---@param object moonjar.Handle
 ---@return "array"|"collection"|"map"|nil kind nil unless its contents can be read
 ---@return moonjar.Reader?
+---@return moonjar.Handle? class whose fields the reader expects
 function M.kind(vm, object)
-  local facts = vm:facts(vm:class_of(object))
-  if facts.component then return "array", elements end
-  while true do
+  local class = vm:class_of(object) ---@type moonjar.Handle?
+  while class do
+    local facts = vm:facts(class)
+    if facts.component then return "array", elements, class end
     local name = facts.jdk and facts.name:match "^java%.util%.(.*)"
-    if COLLECTIONS[name] then return "collection", COLLECTIONS[name] end
-    if MAPS[name] then return "map", MAPS[name] end
-    if not facts.super then return nil end
-    facts = vm:facts(facts.super)
+    if COLLECTIONS[name] then return "collection", COLLECTIONS[name], class end
+    if MAPS[name] then return "map", MAPS[name], class end
+    class = facts.super
   end
+end
+
+---An object as one of its classes sees it, since a subclass may have its own `size` or `head`.
+---@param vm moonjar.Vm
+---@param object moonjar.Handle
+---@param class moonjar.Handle
+---@return any
+local function seen_from(vm, object, class)
+  if class == vm:class_of(object) then return object end
+  local machine = vm:open_machine()
+  return setmetatable({}, { __index = function(_, name) return machine:get_declared(object, class, name) end })
 end
 
 ---Calls `add` with each element of an array or a collection, or with each key and value of a map.
@@ -238,11 +261,11 @@ end
 ---@param object moonjar.Handle
 ---@param add fun(first: any, second: any)
 function M.walk(vm, object, add)
-  local _, reader = M.kind(vm, object)
+  local _, reader, class = M.kind(vm, object)
   if not reader then
     caller.raise('only Java can tell what %s holds: copy what vm:call gives, as for "toArray"', tostring(object))
   else
-    reader(object, add, function(other, add_other) M.walk(vm, other, add_other) end)
+    reader(seen_from(vm, object, assert(class)), add, function(other, add_other) M.walk(vm, other, add_other) end)
   end
 end
 
@@ -261,26 +284,29 @@ end
 ---@param vm moonjar.Vm
 ---@param value any
 ---@param copies? table<moonjar.Handle, table> so that what is shared stays shared, and a cycle ends
+---@param depth? integer
 ---@return any
-function M.copy(vm, value, copies)
+function M.copy(vm, value, copies, depth)
   if not core.is_handle(value) then return value end
   local unboxed = vm:open_machine():unbox(value)
   if unboxed ~= nil then return unboxed end
   local kind = M.kind(vm, value)
   if not kind and (copies or not is_container(vm, value)) then return value end
-  copies = copies or {}
+  copies, depth = copies or {}, (depth or 0) + 1
   if copies[value] then return copies[value] end
+  -- Finding the script's line from this deep would take seconds.
+  if depth > MOST_DEPTH then error(("vm:value: collections are nested more than %d deep"):format(MOST_DEPTH), 0) end
 
   local copy, count, has_null = {}, 0, false
   copies[value] = copy
   M.walk(vm, value, function(first, second)
     if kind ~= "map" then
       count, has_null = count + 1, has_null or first == nil
-      copy[count] = M.copy(vm, first, copies)
+      copy[count] = M.copy(vm, first, copies, depth)
     elseif first == nil then
       caller.raise("%s has a null key, which a Lua table cannot", tostring(value))
     else
-      copy[M.copy(vm, first, copies)] = M.copy(vm, second, copies)
+      copy[M.copy(vm, first, copies, depth)] = M.copy(vm, second, copies, depth)
     end
   end)
   if has_null then copy.n = count end

@@ -115,7 +115,7 @@ end
 ---@field age integer the minor collections that it has survived
 ---@field hash? integer its identity hash, once Java has asked for it
 ---@field locked_by? string the thread that holds its monitor
----@field layout { name: string, type: string?, offset: integer, size: integer }[] every byte, in order
+---@field layout { name: string, class: string?, type: string?, offset: integer, size: integer }[] every byte, in order
 ---@field site? moonjar.SiteFrame[] where it was allocated, if that was recorded
 
 local HEADER = 12

@@ -181,9 +181,15 @@ end
 ---@return string
 local function layout_table(repl, object, code, facts)
   local vm, rows = repl:vm(), {}
-  local is_array = vm:facts(vm:class_of(object)).component
-  local function field_text(name)
-    return repl:brief(object[name], ("%s[%q]"):format(code, name), vm:open_machine():field(object, name).descriptor)
+  local class, ancestors = vm:class_of(object), {} ---@type moonjar.Handle?, table<string, moonjar.Handle>
+  local is_array = vm:facts(assert(class)).component
+  while class do ancestors[vm:facts(class).name], class = class, vm:facts(class).super end
+  local function field_text(part)
+    local machine, holder = vm:open_machine(), ancestors[part.class]
+    -- A subclass's field of the same name hides this one from `object[name]`.
+    local way = machine:field(object, part.name).holder == holder and ("%s[%q]"):format(code, part.name)
+      or ("vm:open_machine():get_declared(%s, vm:class %q, %q)"):format(code, part.class, part.name)
+    return repl:brief(machine:get_declared(object, holder, part.name), way, part.type)
   end
   for i, part in ipairs(facts.layout) do
     local row = { offset = part.offset, size = part.size, name = part.name }
@@ -193,7 +199,7 @@ local function layout_table(repl, object, code, facts)
     elseif is_array then
       row.value = part.name:find "length" and #object
     else
-      local is_readable, text = pcall(field_text, part.name) -- padding and the VM's own fields are not
+      local is_readable, text = pcall(field_text, part) -- padding and the VM's own fields are not
       row.value = is_readable and text or nil
     end
     rows[i] = row
