@@ -69,6 +69,34 @@ return {
       "invokespecial takes any receiver of the method's class", "src/classfile/transfer_members.c",
       "mj_transfer_pop_as(a, a->this_type,", "mj_transfer_pop_as(a, owner,",
     },
+    {
+      "a handler sees only the locals that its range starts with", "src/classfile/analysis.c",
+      "a->locals_changed || a->marks[a->pc]", "a->marks[a->pc]",
+    },
+    {
+      "inference forgets a path that has not called super()", "src/classfile/inference.c",
+      "known->this_uninitialised |= frame->this_uninitialised;", "",
+    },
+    {
+      "an array passes for any interface", "src/classfile/vtypes.c",
+      'mj_symbol_is(name, "java/lang/Cloneable")', "to_interface",
+    },
+    {
+      "an array of booleans passes for one of any primitive", "src/classfile/transfer.c",
+      "(letter == 'b' && element == 'Z')", "element == 'Z'",
+    },
+    {
+      "a dup may copy half of a long beneath other slots", "src/classfile/transfer.c",
+      "info->push_count && taken[0] != JVM_ITEM_Top ?", "false ?",
+    },
+    {
+      "an object may be given another class's constructor", "src/classfile/transfer_members.c",
+      "mj_vtype_of_class(a, index) != owner", "false",
+    },
+    {
+      "a lookupswitch may have one key twice", "src/classfile/operands.c",
+      "key <= previous", "key < previous",
+    },
   },
   {
     name = "accounting",
@@ -100,6 +128,30 @@ return {
     {
       "an area's peak is its latest use", "src/core/ledger.c",
       "MJ_MAX(vm->result.peak[area], used)", "used",
+    },
+    {
+      "class space has no limit of its own", "src/classes/metaspace.c",
+      "taken.bytes[MJ_CLASS_SPACE] > class_space_limit(vm)", "false",
+    },
+    {
+      "metaspace grows past the machine's RAM", "src/classes/metaspace.c",
+      "mj_ledger_room(vm, MJ_AREA_METASPACE)", "UINT64_MAX",
+    },
+    {
+      "the heap grows past the machine's RAM", "src/heap/spaces.c",
+      "mj_ledger_room(heap->vm, MJ_AREA_HEAP)", "UINT64_MAX",
+    },
+    {
+      "what is left of a buffer counts as allocated", "src/heap/tlab.c",
+      "tlab->allocated = mj_thread_allocated(t);", "tlab->allocated += (uint64_t)(tlab->end - tlab->start);",
+    },
+    {
+      "one thread more than the limit may start", "src/threads/thread.c",
+      "thread_count >= vm->ledger.thread_limit", "thread_count > vm->ledger.thread_limit",
+    },
+    {
+      "an ended thread still counts against the limit", "src/threads/thread.c",
+      "scheduler->thread_count -= !t->is_host;", "",
     },
   },
 }
