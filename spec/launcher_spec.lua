@@ -121,6 +121,17 @@ describe("moonjar run refuses as java does:", function()
 end)
 
 describe("moonjar run", function()
+  for when, names in pairs {
+    Final = { "MaxHeapSize", "NewSize", "NewRatio", "UseTLAB", "MaxRAMPercentage" }, Initial = { "NewRatio" },
+  } do
+    it(("prints lines as java does for -XX:+PrintFlags%s"):format(when), function()
+      local line = ("-XX:+UseSerialGC -Xms20m -Xmx20m -XX:NewRatio=3 -XX:+PrintFlags%s -version"):format(when)
+      local expected, printed = sandbox:java(words(line)).stdout, run(line).stdout
+      for _, name in ipairs(names) do contains(expected:match("\n[^\n]* " .. name .. " += %S+"), printed) end
+    end)
+  end
+
+
   for line, message in pairs {
     ["-XX:MaxMetaspaceSiz=1m A"] = "option 'MaxMetaspaceSiz=1m'\nDid you mean 'MaxMetaspaceSize=<value>'?",
     ["-XX:SurvivorRatio=0 A"] = "SurvivorRatio=0 is outside the allowed range",

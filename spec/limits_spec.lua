@@ -272,6 +272,16 @@ describe("vm:limit", function()
     assert.is_true(vm:memory().heap.committed <= moonjar.bytes "4m")
   end)
 
+  it("moves to eden what no longer fits the old generation", function()
+    local vm <close> = open { heap = "32m" }
+    for _ = 1, 70 do vm:call("Take", "heap") end
+    vm:limit { heap = "9m" }
+    vm:call("Take", "heap")
+    local memory = vm:memory()
+    assert.is_true(memory.heap.committed <= moonjar.bytes "9m" and memory.heap.used > memory.old.committed)
+    assert.equal(100000, #vm:call(vm:statics "Take".kept, "get", 69))
+  end)
+
   it("below what is in use clears the soft references that are not in use first", function()
     local vm <close> = open { heap = "32m" }
     local function soft(size)

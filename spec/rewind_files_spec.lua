@@ -151,6 +151,20 @@ describe("going back over changes to files", function()
     assert.equal("start", other:reverse_continue().reason)
   end)
 
+  it("is refused by name once Java has seen another's change, and a file mapped for writing is not kept", function()
+    local sandbox <close> = Sandbox.new { file = "one" }
+    local vm <close> = moonjar.new { cwd = sandbox.root }
+    local file = vm:call("java.io.File", "new", "file")
+    vm:call(file, "length")
+    local mark = vm:checkpoint()
+    assert(require "lfs".touch(sandbox:path "file", 1, 1))
+    vm:call(file, "length")
+    text.raises("a file that something else changed", function() vm:rewind(mark) end)
+    local channel = vm:call(vm:call("java.io.RandomAccessFile", "new", file, "rw"), "getChannel")
+    local _mapped = vm:call(channel, "map", vm:statics "java.nio.channels.FileChannel$MapMode".READ_WRITE, 0, 1)
+    text.raises("a file mapped for writing", function() vm:checkpoint() end)
+  end)
+
   it("is refused by name if a file is too large to copy", function()
     local sandbox <close> = Sandbox.new(BEFORE)
     local log <close> = assert(io.open(sandbox:path "log", "w"))
