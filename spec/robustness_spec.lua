@@ -76,6 +76,17 @@ it("a call after going back returns, though it outlasts the moment of a later ch
   assert.equal("done", vm:call("Playground", "echo", "done"))
 end)
 
+it("a VM keeps its own native libraries when another goes back", function()
+  local first <close> = moonjar.new {}
+  local second <close> = moonjar.new {}
+  local mark = second:checkpoint()
+  local file = first:call("java.io.File", "new", "robustness_spec.lua")
+  local path = first:call(file, "toPath")
+  local size = first:call("java.nio.file.Files", "size", path)
+  second:rewind(mark)
+  assert.equal(size, first:call("java.nio.file.Files", "size", path))
+end)
+
 it("vm:gc returns though the seed has delayed a cleaner", function()
   for seed = 1, 20 do
     local vm <close> = moonjar.new { seed = seed }

@@ -11,9 +11,6 @@ enum {
     SEEDED_CHOICES = 8,
 };
 
-/* Whose statics the native libraries hold. It is only compared, and mj_threads_close forgets it. */
-static const mj_vm *last_vm_to_run;
-
 void mj_threads_init(mj_vm *vm)
 {
     mj_scheduler *scheduler = vm->scheduler = MJ_POOL_NEW(&vm->pool, mj_scheduler);
@@ -29,7 +26,6 @@ void mj_threads_close(mj_vm *vm)
 {
     while (vm->newest_thread) mj_thread_free(vm->newest_thread);
     mj_pool_abandon(&vm->scheduler->stacks);
-    if (last_vm_to_run == vm) last_vm_to_run = NULL;
 }
 
 const mj_event *mj_scheduler_event(mj_vm *vm, mj_event_kind kind, mj_thread *t)
@@ -107,8 +103,7 @@ static void note_turn(mj_thread *t)
 static void run(mj_thread *t)
 {
     mj_vm *vm = t->vm;
-    if (last_vm_to_run != vm) mj_libraries_switch_to(vm);
-    last_vm_to_run = vm;
+    mj_libraries_switch_to(vm);
     mj_queue_leave(t);
     note_turn(t);
     begin_slice(t);
