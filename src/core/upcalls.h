@@ -85,7 +85,7 @@ bool mj_native_bind(mj_thread *t, mj_method *method);
  * collect or yield: it returns false, having changed nothing, to leave the call to the method itself. */
 mj_builtin *mj_intrinsic_find(const mj_method *method);
 
-/* Called when a thread is about to run: gives the native libraries this VM's statics, unless they have them. */
+/* Called when a thread is about to run, so that the native libraries have this VM's statics. */
 void mj_libraries_switch_to(mj_vm *vm);
 
 /* Called on a thread at each end of a time slice, and by the scheduler (with no current thread) when idle,
