@@ -87,6 +87,17 @@ it("a VM keeps its own native libraries when another goes back", function()
   assert.equal(size, first:call("java.nio.file.Files", "size", path))
 end)
 
+it("a record that cannot be started leaves the VM as it was", function()
+  local vm <close> = moonjar.new {}
+  vm:boot()
+  function vm.listen() error("not enough memory", 0) end
+  assert.error_matches(function() vm:record() end, "not enough memory")
+  vm.listen = nil
+  assert.equal(3, vm:call("java.lang.Math", "abs", -3))
+  assert.is_nil(vm.history)
+  assert.equal(0, vm.machine:checkpoint_bytes())
+end)
+
 it("vm:gc returns though the seed has delayed a cleaner", function()
   for seed = 1, 20 do
     local vm <close> = moonjar.new { seed = seed }

@@ -7,6 +7,7 @@
 --
 -- Checkpoints are thinned so that the gap around each is in proportion to its distance from the present.
 local caller = require "moonjar.caller"
+local defer = require "moonjar.defer"
 local Future = require "moonjar.explore.future"
 local snapshots = require "moonjar.explore.snapshot"
 
@@ -187,11 +188,11 @@ end
 
 ---Stops recording. A branch has no need to spend time on `close`.
 function History:stop()
+  self.vm.history, self.vm.dispatch, self.vm.resume = nil, nil, nil
   self.vm:unlisten("pause", self.on_pause)
   self.vm:unlisten("gc_end", self.on_collection)
   self.future:unhook()
   self.machine:pause_at(nil)
-  self.vm.history, self.vm.dispatch, self.vm.resume = nil, nil, nil
 end
 
 ---@param vm moonjar.Vm
@@ -224,6 +225,12 @@ function History.start(vm, memory)
     self:plan_pause()
   end
 
+  -- If memory runs out on the way, the VM must not be left half recorded.
+  local has_started = false
+  local _undo <close> = defer(function()
+    if not has_started then self:stop() end
+  end)
+
   -- Only a VM that is recorded pays for this.
   local dispatch, resume = vm.dispatch, vm.resume
   function vm.dispatch()
@@ -245,6 +252,7 @@ function History.start(vm, memory)
   vm:listen("gc_end", self.on_collection)
   self:catch_up()
   self:plan_pause()
+  has_started = true
 end
 
 return History
