@@ -2,6 +2,7 @@
 -- ends the stack at every STRIDE-th word. A PART is an area, "boot" or "depth". Each trial is a process of its own.
 local holdings = require "spec.support.holdings"
 local moonjar = require "moonjar"
+local tablex = require "pl.tablex"
 local trials = require "spec.support.trials"
 
 local stride, is_chosen = trials.choices()
@@ -37,6 +38,11 @@ local function check(vm, ok, thrown)
   holdings.check_returned(before, 1) -- the pipe to the parent
 end
 
+---The JDK's ClassLoaderValue.putIfAbsent catches any error and tries again, so a lasting shortage hangs it on any VM.
+local function is_ours(failure)
+  return not (failure.message:find "^hang" and tostring(failure):find "AbstractClassLoaderValue%.putIfAbsent")
+end
+
 local function sweep(vm, chore, area, lasting)
   local ok, thrown
   local step = step_in(area)
@@ -45,7 +51,8 @@ local function sweep(vm, chore, area, lasting)
     run = function() ok, thrown = pcall(vm.call, vm, "Chores", "perform", chore) end,
     check = function() check(vm, ok, thrown) end,
   }
-  trials.report(("%s %s%s"):format(chore, area, lasting and ", lasting" or ""), swept.trials, swept.failures)
+  local failures = lasting and tablex.filter(swept.failures, is_ours) or swept.failures
+  trials.report(("%s %s%s"):format(chore, area, lasting and ", lasting" or ""), swept.trials, failures)
 end
 
 ---From no room at all, up to where the chore has fitted for a whole frame.

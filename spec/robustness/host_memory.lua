@@ -159,8 +159,8 @@ for _, words in ipairs {
       table.unpack(words) }
   end
   if is_chosen(words[1]) then
-    local count, failures, step = 0, {}, words[1] == "run" and stride or 10 * stride
-    for after = math.random(step) - 1, tonumber(run(0, 0).stderr:match "requests: (%d+)") - 1, step do
+    local count, failures = 0, {}
+    for after = math.random(stride) - 1, tonumber(run(0, 0).stderr:match "requests: (%d+)") - 1, stride do
       local times = TIMES[1 + count % 3]
       local outcome = run(after, times)
       if outcome.code > 1 or outcome.code == 1 and not trials.names_shortage(outcome.stdout .. outcome.stderr) then
