@@ -52,7 +52,7 @@ static void end(mj_thread *t, mj_pause *pause)
     collection->after = pause->after[MJ_SPACE_HEAP].used;
     collection->threshold = vm->heap->threshold;
     count(&vm->heap->statistics, pause);
-    mj_ledger_note_use(vm, MJ_AREA_HEAP, collection->after - MJ_MIN(vm->heap->dead_wood, collection->after));
+    mj_ledger_note_use(vm, MJ_AREA_HEAP, mj_minus(collection->after, vm->heap->dead_wood));
     uint64_t summary[] = {collection->full, collection->before, collection->after};
     mj_vm_record(vm, summary, sizeof summary);
 

@@ -149,7 +149,7 @@ void mj_compact(mj_heap *heap, mj_pause *pause)
            mj_block_from(heap->old.top) - mj_block_from(heap->old.start));
     uint32_t old_live = slide(p, &heap->old, 0);
     slide(p, &heap->from, slide(p, &heap->eden, old_live));
-    pause->collection.promoted = (uint64_t)(p.split - MJ_MIN(p.split, old_live)) * 8;
+    pause->collection.promoted = mj_minus(p.split, old_live) * 8;
 
     for (int i = 0; i < SOURCE_COUNT; i++) mj_space_clear_marks(vm, sources[i]);
     mj_space_set_top(heap, &heap->old, heap->old.start + (size_t)p.split * 8);
