@@ -67,7 +67,7 @@ return {
     },
     {
       "invokespecial takes any receiver of the method's class", "src/classfile/transfer_members.c",
-      "mj_transfer_pop_as(a, a->this_type,", "mj_transfer_pop_as(a, owner,",
+      "pop_special_receiver(a, owner);", "mj_transfer_pop_as(a, owner, BAD_RECEIVER);",
     },
     {
       "a handler sees only the locals that its range starts with", "src/classfile/analysis.c",

@@ -72,8 +72,9 @@ static uint32_t private_length(const mj_analysis *a)
 
 static void reject_undecoded(mj_analysis *a)
 {
-    uint8_t opcode = a->code->bytes[a->pc];
-    bool is_cut = opcode <= JVM_OPC_MAX && mj_opcode_table[opcode].form < MJ_FORM_SWITCH;
+    mj_bytecode op = {0};
+    mj_bytecode_decode(a->code, a->pc, &op);
+    bool is_cut = op.next > a->code->length && a->code->bytes[a->pc] != JVM_OPC_wide;
     if (!a->by_inference)
         mj_reject(a, NULL, "Bad instruction");
     else if (is_cut)
@@ -112,6 +113,11 @@ static void check_handler_pc(mj_analysis *a, const char *what, uint32_t pc, bool
     mj_reject_format_in_method(a, "Illegal exception table %s %u", what, pc);
 }
 
+static void check_room_for_thrown(mj_analysis *a)
+{
+    if (!a->code->max_stack) mj_reject(a, "Exceeded max stack size.", "Operand stack overflow");
+}
+
 static void mark_handler(mj_analysis *a, const mj_handler *handler)
 {
     a->marks[handler->start] |= MJ_MARK_GUARD_START;
@@ -120,7 +126,7 @@ static void mark_handler(mj_analysis *a, const mj_handler *handler)
     if (handler->end != a->code->length) check_handler_pc(a, "end_pc", handler->end, false);
     check_handler_pc(a, "handler_pc", handler->target, true);
     a->pc = handler->target;
-    if (!a->code->max_stack) mj_reject(a, "Exceeded max stack size.", "Operand stack overflow");
+    if (a->by_inference) check_room_for_thrown(a); /* even if nothing leads to the handler */
     if (handler->catch_index &&
         !mj_vtype_is_assignable(a, mj_vtype_of_class(a, handler->catch_index), a->throwable_type))
         mj_reject(a, NULL, "Catch type is not a subclass of Throwable in exception handler %u",
@@ -156,6 +162,7 @@ static void flow_to_handlers(mj_analysis *a, bool this_uninitialised)
     for (uint32_t i = 0; i < code->handler_count && !a->failed; i++) {
         const mj_handler *handler = &code->handlers[i];
         if (a->pc < handler->start || a->pc >= handler->end) continue;
+        check_room_for_thrown(a);
         thrown = handler->catch_index ? mj_vtype_of_class(a, handler->catch_index) : a->throwable_type;
         a->flow_to(a, &frame, handler->target, MJ_EDGE_EXCEPTION);
     }

@@ -12,12 +12,12 @@ static bool decode_switch(const mj_code *code, uint32_t pc, mj_bytecode *decoded
         decoded->value = (int32_t)count;
         count = (int32_t)mj_read_u32(at + 8) - count + 1;
     }
-    int64_t next = cases + count * (is_table ? 4 : 8);
-    if (count < (is_table ? 1 : 0) || next > code->length) return false;
+    if (count < is_table || count > UINT16_MAX + is_table) return false;
+    decoded->next = cases + (uint32_t)count * (is_table ? 4 : 8);
+    if (decoded->next > code->length) return false;
     decoded->target = pc + mj_read_u32(at);
     decoded->case_count = (uint32_t)count;
     decoded->cases = code->bytes + cases;
-    decoded->next = (uint32_t)next;
     return true;
 }
 

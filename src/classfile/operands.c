@@ -53,7 +53,7 @@ static void check_class(mj_analysis *a, const mj_bytecode *op)
         mj_reject(a, NULL, "Illegal anewarray instruction, array has more than 255 dimensions");
     if (op->opcode != JVM_OPC_multianewarray) return;
     if (!dimensions && !a->by_inference)
-        mj_reject(a, NULL, "Illegal constant pool index %u in multianewarray instruction", op->index);
+        mj_reject(a, NULL, "Illegal constant pool index in multianewarray instruction");
     if (!op->value || (size_t)op->value > dimensions)
         mj_reject(a, NULL, "Illegal dimension in multianewarray instruction: %d", op->value);
 }

@@ -146,6 +146,7 @@ static void reject_type_in_old_words(mj_analysis *a, const char *message, mj_typ
 {
     mj_vtype found = type_at(site, site.slot);
     bool wants_object = mj_vtype_is_reference(wanted);
+    bool throws_array = a->code->bytes[a->pc] == JVM_OPC_athrow && mj_vtype_dimensions(a, found);
     bool is_unset = !site.on_stack && site.slot + mj_vtype_is_wide(wanted) >= site.frame->local_count;
     if (!site.on_stack && mj_vtype_is_wide(wanted))
         mj_reject(a, NULL,
@@ -158,7 +159,8 @@ static void reject_type_in_old_words(mj_analysis *a, const char *message, mj_typ
         mj_reject(a, NULL, "Cannot load return address from register %u", site.slot);
     else if (!site.on_stack)
         mj_reject(a, NULL, "Register %u contains wrong type", site.slot);
-    else if (wanted == JVM_ITEM_Top || (wants_object && mj_vtype_kind(found) == JVM_ITEM_Object))
+    else if (wanted == JVM_ITEM_Top ||
+             (wants_object && mj_vtype_kind(found) == JVM_ITEM_Object && !throws_array))
         mj_reject(a, NULL, "%s", message);
     else
         mj_reject(a, NULL, "Expecting to find %s on stack", old_kind_name(a, wanted));

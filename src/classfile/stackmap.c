@@ -28,6 +28,7 @@ static mj_vtype read_type(mj_analysis *a, mj_reader *in)
     uint8_t kind = mj_reader_u8(in);
     if (kind < JVM_ITEM_Object) return kind;
     uint16_t detail = mj_reader_u16(in);
+    if (in->overran && kind <= JVM_ITEM_Uninitialized) return JVM_ITEM_Top;
     if (kind == JVM_ITEM_Object) {
         if (mj_constant_tag_at(a->code->file, detail) == MJ_CONSTANT_CLASS)
             return mj_vtype_of_class(a, detail);
@@ -98,7 +99,7 @@ static void read_table(mj_analysis *a, mj_bytes table, mj_type_frame previous)
     for (unsigned left = mj_reader_u16(&in); left && !a->failed && !in.overran; left--) {
         uint8_t kind = mj_reader_u8(&in);
         pc += 1 + (kind < RESERVED ? kind % ONE_OPERAND : mj_reader_u16(&in));
-        if (read_frame(a, &in, kind)) {
+        if (!in.overran && read_frame(a, &in, kind)) {
             previous.local_count = a->frame.local_count;
             previous.locals = mj_analysis_store(a, a->frame.locals, previous.local_count);
             previous.this_uninitialised = has_uninitialised_this(previous.locals, previous.local_count);

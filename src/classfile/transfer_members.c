@@ -46,6 +46,16 @@ static bool sets_own_field_early(mj_analysis *a, const mj_member_ref *field, mj_
     return false;
 }
 
+static mj_vtype pop_field_holder(mj_analysis *a, mj_vtype owner, bool puts)
+{
+    if (!puts || a->by_inference)
+        return mj_transfer_pop_as(a, owner, "Incompatible type for getting or setting field");
+    mj_vtype object = mj_transfer_pop(a, JVM_ITEM_Top);
+    if (!mj_vtype_is_assignable(a, object, owner))
+        mj_transfer_reject_popped(a, "Bad type on operand stack in putfield", owner);
+    return object;
+}
+
 void mj_transfer_field(mj_analysis *a, const mj_bytecode *op)
 {
     if (!a->hierarchy) {
@@ -61,9 +71,9 @@ void mj_transfer_field(mj_analysis *a, const mj_bytecode *op)
     if (op->opcode == JVM_OPC_putfield && sets_own_field_early(a, &field, owner))
         a->frame.depth--;
     else if (op->opcode >= JVM_OPC_getfield)
-        check_protected(
-            a, &field, mj_transfer_pop_as(a, owner, "Incompatible type for getting or setting field"),
-            puts ? "Bad access to protected data in putfield" : "Bad access to protected data in getfield");
+        check_protected(a, &field, pop_field_holder(a, owner, puts),
+                        puts ? "Bad access to protected data in putfield"
+                             : "Bad access to protected data in getfield");
     if (!puts) mj_transfer_push(a, type);
 }
 
@@ -104,6 +114,13 @@ static void initialise(mj_analysis *a, const mj_member_ref *constructor, mj_vtyp
     }
 }
 
+static void pop_special_receiver(mj_analysis *a, mj_vtype owner)
+{
+    mj_vtype object = mj_transfer_pop_as(a, a->by_inference ? owner : a->this_type, BAD_RECEIVER);
+    if (!mj_vtype_is_assignable(a, object, a->this_type))
+        mj_transfer_reject_popped(a, "Incompatible object argument for invokespecial", a->this_type);
+}
+
 void mj_transfer_call(mj_analysis *a, const mj_bytecode *op)
 {
     if (!a->hierarchy) {
@@ -119,7 +136,7 @@ void mj_transfer_call(mj_analysis *a, const mj_bytecode *op)
     if (is_constructor)
         initialise(a, &method, owner);
     else if (op->opcode == JVM_OPC_invokespecial)
-        mj_transfer_pop_as(a, a->this_type, "Incompatible object argument for invokespecial");
+        pop_special_receiver(a, owner);
     else if (op->opcode == JVM_OPC_invokeinterface)
         mj_transfer_pop_as(a, owner, BAD_RECEIVER);
     else if (op->opcode == JVM_OPC_invokevirtual)
