@@ -6,11 +6,12 @@ local paths = require "spec.support.paths"
 local process = require "spec.support.process"
 local stringx = require "pl.stringx"
 
-local classes = moonjar.compile(dir.getfiles(paths.root .. "/spec/fidelity", "*.java"))
+local ASM = "/usr/share/java/asm-all.jar"
+local classes = moonjar.compile(dir.getfiles(paths.root .. "/spec/fidelity", "*.java"), { classpath = ASM })
 
 ---What a VM prints for a line of flags, class and arguments, without the logs' times.
 local function output(vm, line)
-  local command = List(vm):extend { "-cp", classes }:extend(stringx.split(line))
+  local command = List(vm):extend { "-cp", classes .. ":" .. ASM }:extend(stringx.split(line))
   return (process.check(command).stdout:gsub("%[[%d.]+s%]", ""):gsub(" [%d.]+ms\n", "\n"))
 end
 
@@ -39,6 +40,8 @@ describe("the heap's geometry", function()
     "-Xms21m -Xmx33m -XX:NewRatio=5 -XX:SurvivorRatio=1", "-Xmx20m -Xmn30m", "-Xms10m -Xmx20m -XX:NewSize=15m",
     "-Xms20m -Xmx40m -XX:NewSize=8m -XX:MaxNewSize=4m", "-Xms64m -Xmx128m -XX:-UseAdaptiveSizePolicy",
     "-XX:MaxRAM=400m", "-XX:MaxRAM=1g -Xmn252m", "-XX:MaxRAM=2g -XX:MaxRAMPercentage=62.5 -XX:InitialRAMPercentage=2.5",
+    "-XX:MaxRAM=100m", "-XX:MaxRAM=100m -Xms70m", "-Xms7m -Xmx9m",
+    "-Xlog:disable -Xms30m -Xmx90m -XX:MaxNewSize=85m",
   } do
     for _, line in ipairs { flags .. " Geometry", PARALLEL .. flags .. " Geometry" } do
       it("is HotSpot's for " .. line, function() assert.equal(on_java(line), on_moonjar(line)) end)
@@ -70,6 +73,12 @@ describe("the number of classes that fit", function()
   end
 end)
 
+describe("the price of a class", function() it_is_within(6, "Prices") end)
+
+describe("the number of classes at each collection for metaspace", function()
+  it_is_within(10, "-Xmn200m -XX:MetaspaceSize=4m Thresholds")
+end)
+
 describe("the collections of a program that allocates large arrays", function()
   ---Each one's kind and cause, and any error.
   local function sequence(log) return (log:gsub("%d+M%->%d+M%(%d+M%)", "")) end
@@ -90,6 +99,51 @@ describe("the collections of a program that allocates large arrays", function()
         assert.equal(expected, actual)
       end)
     end
+  end
+
+  for _, line in ipairs {
+    "-Xms64m -Xmx64m LargeArrays 5 12 6", "-Xms16m -Xmx256m LargeArrays 2 4 4", "-Xms32m -Xmx32m Tides 1 16",
+  } do
+    it("are Parallel's for " .. line, function()
+      local whole = PARALLEL .. "-XX:-UseAdaptiveSizePolicy -XX:ParallelGCThreads=1 -XX:-UseTLAB -Xlog:gc " .. line
+      assert.equal(sequence(on_java(whole)), sequence(on_moonjar(whole)))
+    end)
+  end
+end)
+
+describe("each space's use and size, and the tenuring threshold, at all collections", function()
+  local KILOBYTES = 128 -- an empty program holds 41K less, and the young generation grows in steps of 64K
+
+  local function lines(log)
+    return stringx.splitlines(log):filter(function(line) return not line:find "%[trace" end)
+  end
+
+  ---A line without its sizes, and those in kilobytes.
+  local function parse(line)
+    return (line:gsub("%b[]", ""):gsub("%d+[KM]", ""):gsub("%d+ bytes", "")), List(line:gmatch "(%d+)K"):map(tonumber)
+  end
+
+  -- HotSpot leaves dead wood after System.gc() too, so each run does without one or the other.
+  local THOROUGH, UNASKED = "-XX:MarkSweepDeadRatio=0 ", "-XX:+DisableExplicitGC "
+  local SNUG = "-XX:NewRatio=1 -XX:SurvivorRatio=1 -XX:MinHeapFreeRatio=10 -XX:MaxHeapFreeRatio=30 "
+  for _, line in ipairs {
+    THOROUGH .. "-Xms8m -Xmx64m Tides 2 24", THOROUGH .. "-Xms24m -Xmx24m -XX:SurvivorRatio=2 Tides 1 12",
+    THOROUGH .. SNUG .. "-Xms8m -Xmx100m Tides 1 30", THOROUGH .. SNUG .. "-Xms8m -Xmx100m Tides 2 30",
+    UNASKED .. "-Xms8m -Xmx64m Tides 1 24", UNASKED .. "-Xms24m -Xmx24m -XX:MarkSweepDeadRatio=20 Tides 1 12",
+    UNASKED .. "-Xms24m -Xmx24m -XX:MarkSweepDeadRatio=20 Tides 2 12",
+    "-Xms16m -Xmx256m LargeArrays 2 4 4", "-Xms16m -Xmx256m LargeArrays 5 12 6",
+  } do
+    it("are HotSpot's for " .. line, function()
+      local whole = "-XX:-UseTLAB -Xlog:gc,gc+heap,gc+age=debug " .. line
+      local expected, actual = lines(on_java(whole)), lines(on_moonjar(whole))
+      assert.is_true(#expected > 50)
+      for i = 1, math.max(#expected, #actual) do
+        local words, sizes = parse(expected[i] or "")
+        local our_words, our_sizes = parse(actual[i] or "")
+        assert.equal(words, our_words)
+        for j, size in ipairs(sizes) do assert.near(size, our_sizes[j], KILOBYTES, expected[i]) end
+      end
+    end)
   end
 end)
 

@@ -13,6 +13,9 @@ public class Geometry {
             lines.add(String.join(" ", pool.getName(), Long.toString(usage.getInit()), Long.toString(usage.getMax()),
                 String.join(",", pool.getMemoryManagerNames())));
         }
+        var options = ManagementFactory.getPlatformMXBean(com.sun.management.HotSpotDiagnosticMXBean.class);
+        for (String name : "InitialHeapSize MaxHeapSize MaxNewSize UseSerialGC".split(" "))
+            lines.add(String.join(" ", name, options.getVMOption(name).getValue()));
         for (String line : lines) System.out.println(line);
         System.out.println(total);
         System.out.println(max);

@@ -141,11 +141,11 @@ static bool copy_and_promote(mj_heap *heap, mj_pause *pause)
 {
     char *promoted = heap->old.top;
     mj_copy_young(heap, &pause->collection);
-    pause->has_aged = true;
     uint64_t size = mj_space_size(&heap->old);
     grow_for_promoted(heap, promoted);
     heap->promotion_growth = mj_space_size(&heap->old) - size;
-    return !mj_promotion_has_failed(heap);
+    pause->has_aged = !mj_promotion_has_failed(heap);
+    return pause->has_aged;
 }
 
 /* Serial logs and counts a minor collection even if it calls it off. */

@@ -12,7 +12,7 @@ typedef struct mj_pause {
     uint64_t number;
     mj_collection collection;
     uint64_t request;               /* see mj_heap */
-    bool has_aged;                  /* it was a minor collection, and was not called off for lack of room */
+    bool has_aged;                  /* it was a minor collection, and the old generation had room for it */
     bool has_sequel;                /* a full collection follows at once, and logs the spaces for both */
     const struct mj_pause *prelude; /* the minor collection that it is the sequel of, or NULL */
     mj_usage before[MJ_SPACE_COUNT], after[MJ_SPACE_COUNT];

@@ -134,6 +134,15 @@ static COUNTS_BITS uint32_t slide(plan p, const mj_space *space, uint32_t positi
     return position;
 }
 
+/* HotSpot's compaction rewrites each header that holds no hash or lock, so what stays young starts again. */
+static void reset_ages(const mj_space *eden)
+{
+    for (char *next = eden->start; next < eden->top; next += mj_object_size((mj_object *)next)) {
+        mj_object *object = (mj_object *)next;
+        if (!object->hash && object->lock <= MJ_AGE_MASK) object->lock = 0;
+    }
+}
+
 void mj_compact(mj_heap *heap, mj_pause *pause)
 {
     mj_vm *vm = heap->vm;
@@ -155,5 +164,6 @@ void mj_compact(mj_heap *heap, mj_pause *pause)
     mj_space_set_top(heap, &heap->old, heap->old.start + (size_t)p.split * 8);
     mj_space_set_top(heap, &heap->eden, heap->eden.start + (size_t)(p.total - p.split) * 8);
     mj_space_set_top(heap, &heap->from, heap->from.start);
+    reset_ages(&heap->eden);
     pause->phase_ends[3] = mj_clock_now(vm);
 }
