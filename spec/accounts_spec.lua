@@ -160,7 +160,9 @@ describe("a heap whose limit moves", function()
       vm:limit { heap = megabytes * MB }
       assert.near(fill(fresh), fill(vm), 1)
       local memory, expected = vm:memory(), fresh:memory()
-      for _, space in ipairs { "eden", "from", "old" } do assert.near(expected[space].max, memory[space].max, 64 * KB) end
+      for _, space in ipairs { "eden", "from", "old" } do
+        assert.near(expected[space].max, memory[space].max, 64 * KB)
+      end
     end
   end)
 

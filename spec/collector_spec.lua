@@ -21,11 +21,12 @@ local JAVA = [[
     }
     static void keep(int size) { kept.add(new byte[size - 16]); }
     static void drop(int size) { Object garbage = new byte[size - 16]; }
+    static void work(int part) { for (int i = 0; i < 6000; i++, Thread.yield()) churn(part, 1); }
     static void share(int... parts) throws Exception {
       Thread[] threads = new Thread[parts.length];
       for (int i = 0; i < parts.length; i++) {
         int part = parts[i];
-        threads[i] = new Thread(() -> { for (int j = 0; j < 6000; j++) { churn(part, 1); Thread.yield(); } }, "part " + part);
+        threads[i] = new Thread(() -> work(part), "part " + part);
         threads[i].start();
       }
       for (Thread thread : threads) thread.join();
@@ -77,7 +78,8 @@ describe("a soft reference", function()
         vm:gc(kind)
         return vm:call("Work", "isCleared")
       end
-      assert.same({ false, true, false }, { is_cleared_after(3950), is_cleared_after(4050), is_cleared_after(4050, true) })
+      assert.same({ false, true, false },
+        { is_cleared_after(3950), is_cleared_after(4050), is_cleared_after(4050, true) })
     end)
   end
 end)

@@ -101,3 +101,21 @@ describe("past a limit,", function()
     refused("wrote more than 256 MB to stdout", script(("classpath = %q"):format(classes), ':run "Greedy"'))
   end)
 end)
+
+describe("the verifier takes a method within its limit, and refuses one past it, for", function()
+  local ASM = "/usr/share/java/asm-all.jar"
+  for name, case in pairs {
+    ["the depth of subroutines"] = { "nest", 64, 65, 1, "nested more than 64 deep" },
+    ["their expansion"] = { "nest", 8, 40, 2, "too large to expand" },
+    ["the size of its frames"] = { "blocks", 250, 270, 65000, "too large to verify" },
+    ["the work"] = { "stores", 400, 30000, 65000, "too complex to verify" },
+  } do
+    it(name, function()
+      local shape, within, past, width, message = table.unpack(case)
+      local classes = moonjar.compile("robustness/Tangles.java", { classpath = ASM })
+      local vm <close> = moonjar.new { classpath = { classes, ASM } }
+      assert.equal("accepted", vm:call("Tangles", "verdict", shape, within, width))
+      assert.matches(message, vm:call("Tangles", "verdict", shape, past, width))
+    end)
+  end
+end)

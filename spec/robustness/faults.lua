@@ -7,7 +7,8 @@ return {
   {
     name = "collector",
     specs = {
-      { "spec/generated_spec.lua", "--filter=object graph" }, fixtures "memory/", { "spec/policies_spec.lua" },
+      { "spec/collector_spec.lua", "spec/policies_spec.lua" }, { "spec/fidelity_spec.lua" }, fixtures "memory/",
+      { "spec/accounts_spec.lua", "spec/limits_spec.lua" }, { "spec/generated_spec.lua", "--filter=object graph" },
     },
     {
       "a card that still leads to a survivor is left clean", "src/heap/minor.c",
@@ -44,7 +45,11 @@ return {
   },
   {
     name = "verifier",
-    specs = { fixtures "bytecode/", { "spec/generated_spec.lua", "--filter=byte changed" } },
+    specs = {
+      fixtures "bytecode/", fixtures "memory/",
+      { "spec/generated_spec.lua", "--filter=constant collection", "--filter=byte changed" },
+      { "spec/refusals_spec.lua", "--filter=the verifier" },
+    },
     {
       "a long outlives a store to its second half", "src/classfile/transfer.c",
       "slot > 0 && mj_vtype_is_wide(frame->locals[slot - 1])", "false",
@@ -101,9 +106,8 @@ return {
   {
     name = "accounting",
     specs = {
-      { "spec/limits_spec.lua", "spec/vm_spec.lua" },
-      { "spec/natives_spec.lua", "spec/policies_spec.lua", "spec/memory_spec.lua" },
-      fixtures "memory/", { "spec/fidelity_spec.lua" },
+      { "spec/accounts_spec.lua", "spec/limits_spec.lua" }, { "spec/fidelity_spec.lua" }, fixtures "memory/",
+      { "spec/natives_spec.lua", "spec/policies_spec.lua" }, { "spec/vm_spec.lua", "spec/memory_spec.lua" },
     },
     {
       "an unloaded class's metaspace is not given back to the machine", "src/classes/metaspace.c",
