@@ -200,6 +200,14 @@ describe("a heap whose limit moves", function()
     assert.same({ true, 0 }, { vm:memory().eden.used > MB, collections })
   end)
 
+  it("keeps its size and its balance while what it holds cannot fit", function()
+    local vm <close> = open "-Xms48m -Xmx48m"
+    for slot = 0, 39 do vm:call("Books", "heap", slot, 400 * KB) end
+    vm:limit { heap = "9m" }
+    assert.has_error(function() vm:call("Books", "heap", 40, KB) end)
+    assert.is_true(vm:memory().old.committed > 40 * 400 * KB)
+  end)
+
   it("can be raised as far as its refusal says, and no further", function()
     for _, flags in ipairs { "-Xmx30m", "-Xmx30m -Xmn28m", "-Xmx30m -XX:NewRatio=20 -XX:SurvivorRatio=1" } do
       local vm <close> = open(flags)

@@ -15,7 +15,12 @@ local function output(vm, line)
   return (process.check(command).stdout:gsub("%[[%d.]+s%]", ""):gsub(" [%d.]+ms\n", "\n"))
 end
 
-local function on_java(line) return output(paths.oracle(), line) end
+local PARALLEL = "-XX:+UseParallelGC "
+
+local function on_java(line)
+  return output(paths.oracle(), stringx.replace(line, PARALLEL, "-XX:-UseSerialGC " .. PARALLEL))
+end
+
 local function on_moonjar(line) return output({ paths.moonjar, "run" }, line) end
 
 local function numbers(text)
@@ -31,8 +36,6 @@ local function it_is_within(percent, line)
     for i, figure in ipairs(expected) do assert.near(figure, actual[i], figure * percent / 100) end
   end)
 end
-
-local PARALLEL = "-XX:-UseSerialGC -XX:+UseParallelGC "
 
 describe("the heap's geometry", function()
   for _, flags in ipairs {
@@ -81,7 +84,7 @@ end)
 
 describe("the collections of a program that allocates large arrays", function()
   ---Each one's kind and cause, and any error.
-  local function sequence(log) return (log:gsub("%d+M%->%d+M%(%d+M%)", "")) end
+  local function sequence(log) return (log:gsub("%d+[KM]", "")) end
 
   for _, flags in ipairs {
     "-Xms20m -Xmx20m -Xmn10m", "-Xms64m -Xmx64m", "-Xms16m -Xmx256m", "-Xms40m -Xmx40m -XX:PretenureSizeThreshold=3m",
@@ -128,6 +131,7 @@ describe("each space's use and size, and the tenuring threshold, at all collecti
   local SNUG = "-XX:NewRatio=1 -XX:SurvivorRatio=1 -XX:MinHeapFreeRatio=10 -XX:MaxHeapFreeRatio=30 "
   for _, line in ipairs {
     THOROUGH .. "-Xms8m -Xmx64m Tides 2 24", THOROUGH .. "-Xms24m -Xmx24m -XX:SurvivorRatio=2 Tides 1 12",
+    THOROUGH .. "-Xms24m -Xmx24m -XX:SurvivorRatio=2 -XX:TargetSurvivorRatio=83 -XX:MaxTenuringThreshold=3 Tides 2 6",
     THOROUGH .. SNUG .. "-Xms8m -Xmx100m Tides 1 30", THOROUGH .. SNUG .. "-Xms8m -Xmx100m Tides 2 30",
     UNASKED .. "-Xms8m -Xmx64m Tides 1 24", UNASKED .. "-Xms24m -Xmx24m -XX:MarkSweepDeadRatio=20 Tides 1 12",
     UNASKED .. "-Xms24m -Xmx24m -XX:MarkSweepDeadRatio=20 Tides 2 12",

@@ -15,5 +15,10 @@ public class Tides {
                 if (i % slots.length == 0) System.gc();
             }
         }
+        try {
+            slots[0] = new byte[(int) Runtime.getRuntime().maxMemory()];
+        } catch (OutOfMemoryError e) {
+            System.out.println("what can never fit leaves ".concat(Long.toString(Runtime.getRuntime().totalMemory() >> 10)).concat("K"));
+        }
     }
 }

@@ -64,7 +64,7 @@ static void chop(mj_analysis *a, unsigned count)
     for (; count && frame->local_count; count--)
         frame->local_count -=
             frame->local_count > 1 && mj_vtype_is_wide(frame->locals[frame->local_count - 2]) ? 2 : 1;
-    if (count) mj_reject_format_in_method(a, MALFORMED "bad chop");
+    if (count) mj_reject_format_in_method(a, MALFORMED "bad type array size");
 }
 
 /* Turns the current frame into the table's next, and returns whether its locals are different. */

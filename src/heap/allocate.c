@@ -82,6 +82,8 @@ static char *collect_and_take(mj_thread *t, size_t size)
         mj_collect_young(t, mj_allocation_failure, size);
     char *memory = take_shared(t, size, true);
     if (memory || t->vm->heap->adaptive.has_given_up) return memory;
+    /* Serial finds out that growing is not enough by doing it. */
+    if (!MJ_OPTION(t->vm, UseParallelGC)) mj_old_grow(t->vm->heap, size);
     mj_heap_collect(t, MJ_COLLECT_SOFT, mj_allocation_failure);
     return take_shared(t, size, true);
 }
