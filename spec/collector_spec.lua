@@ -124,6 +124,29 @@ describe("a full collection that allocation causes", function()
   end)
 end)
 
+describe("a seed", function()
+  it("adds collections, with buffers and without, and seed 0 adds none", function()
+    local function causes(seed, flag)
+      local vm <close> = moonjar.new { java = JAVA, seed = seed, flags = { "-Xms20m", "-Xmx20m", flag } }
+      local history = record(vm)
+      vm:call("Work", "churn", 50000, 1)
+      return history:map(function(memory) return memory.gc.cause end)
+    end
+    for _, flag in ipairs { "-XX:+UseTLAB", "-XX:-UseTLAB" } do
+      assert.same({ false, true }, { causes(0, flag):contains "Seed", causes(3, flag):contains "Seed" })
+    end
+  end)
+end)
+
+describe("the phases of a full collection", function()
+  it("take no time on the virtual clock", function()
+    local vm <close> = open "-Xlog:gc*"
+    vm:call("java.lang.Thread", "sleep", 1000)
+    vm:gc()
+    assert.same({ "0.000", "0.000", "0.000", "0.000" }, List(vm:result().stdout:gmatch "Phase %d[^\n]* (%S+)ms"))
+  end)
+end)
+
 describe("a thread's buffer", function()
   it("is a fiftieth of the part of eden that the thread has been using", function()
     local vm <close> = open "-Xms40m -Xmx40m -Xmn5m"

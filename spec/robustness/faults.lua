@@ -42,6 +42,14 @@ return {
       "what a finalizable object holds is not kept with it", "src/heap/references.c",
       "tracer->trace(tracer->context);", "",
     },
+    {
+      "what stays in eden after a full collection keeps its age", "src/heap/compact.c",
+      "reset_ages(&heap->eden);", "",
+    },
+    {
+      "the third full collection, and not the fourth, leaves no dead wood", "src/heap/collect.c",
+      "collections[true] + 1", "collections[true] + 2",
+    },
   },
   {
     name = "verifier",
@@ -102,6 +110,14 @@ return {
       "a lookupswitch may have one key twice", "src/classfile/operands.c",
       "key <= previous", "key < previous",
     },
+    {
+      "a stack map may give an operand any type", "src/classfile/stackmap.c",
+      "!mj_vtype_is_assignable(a, frame->stack[i], declared->stack[i])", "false",
+    },
+    {
+      "a ret always leaves the innermost subroutine", "src/classfile/subroutines.c",
+      "first.opcode == JVM_OPC_astore && first.index", "first.opcode == JVM_OPC_astore || first.index",
+    },
   },
   {
     name = "accounting",
@@ -156,6 +172,14 @@ return {
     {
       "an ended thread still counts against the limit", "src/threads/thread.c",
       "scheduler->thread_count -= !t->is_host;", "",
+    },
+    {
+      "an unloaded class's metaspace is counted as used twice", "src/classes/metaspace.c",
+      "used.bytes[space] -= account", "used.bytes[space] += account",
+    },
+    {
+      "native memory may take all of the host's", "src/core/ledger.c",
+      "area != MJ_AREA_NATIVE &&", "true &&",
     },
   },
 }

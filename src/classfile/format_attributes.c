@@ -431,7 +431,7 @@ static bool check_attribute(owner *o, uint16_t name, mj_reader body)
     for (size_t i = 0; i < MJ_COUNT(rules); i++) {
         if (!(rules[i].places & o->place) || !mj_constant_is(file, name, rules[i].name)) continue;
         if (!mj_attribute_applies(file, rules[i].name)) break;
-        const char *quote = o->place & (METHOD | CODE) ? "'" : "";
+        const char *quote = o->place & METHOD ? "'" : "";
         if (!rules[i].repeats && o->seen >> i & 1)
             return mj_format_fail_in(o->format, "Multiple %s%s%s attributes", quote, rules[i].name, quote);
         o->seen |= 1U << i;
