@@ -38,9 +38,11 @@ local function check(vm, ok, thrown)
   holdings.check_returned(before, 1) -- the pipe to the parent
 end
 
----The JDK's ClassLoaderValue.putIfAbsent catches any error and tries again, so a lasting shortage hangs it on any VM.
+---On any VM, the JDK's ClassLoaderValue.putIfAbsent tries again for as long as it fails, and a Cleaner that fails ends
+---the program, so that the chore's wait is never over.
 local function is_ours(failure)
-  return not (failure.message:find "^hang" and tostring(failure):find "AbstractClassLoaderValue%.putIfAbsent")
+  local text = tostring(failure)
+  return not (text:find "^hang.*ClassLoaderValue%.putIfAbsent" or text:find "^deadlock.*internal%.ref%.Cleaner%.clean")
 end
 
 local function sweep(vm, chore, area, lasting)
@@ -51,7 +53,7 @@ local function sweep(vm, chore, area, lasting)
     run = function() ok, thrown = pcall(vm.call, vm, "Chores", "perform", chore) end,
     check = function() check(vm, ok, thrown) end,
   }
-  local failures = lasting and tablex.filter(swept.failures, is_ours) or swept.failures
+  local failures = tablex.filter(swept.failures, is_ours)
   trials.report(("%s %s%s"):format(chore, area, lasting and ", lasting" or ""), swept.trials, failures)
 end
 

@@ -36,22 +36,23 @@ static void *count(void *block)
     return block;
 }
 
-void *malloc(size_t size)
-{
-    return refuses() ? NULL : count(__libc_malloc(size));
-}
-
-/* The JDK's libnet aborts the process if it cannot have its table while it is being loaded. */
-static bool is_in_libnet(void *code)
+/* The JDK's libnet aborts if it cannot have its table while it is being loaded. OpenSSL, from which libzip
+ * takes a temporary name, crashes if it could not start. */
+static bool is_spared(void *code)
 {
     Dl_info found;
-    return times && dladdr(code, &found) && strstr(found.dli_fname, "/libnet.so");
+    return dladdr(code, &found) &&
+           (strstr(found.dli_fname, "/libnet.so") || strstr(found.dli_fname, "/libcrypto.so"));
+}
+
+void *malloc(size_t size)
+{
+    return refuses() && !is_spared(__builtin_return_address(0)) ? NULL : count(__libc_malloc(size));
 }
 
 void *calloc(size_t number, size_t each)
 {
-    return !is_in_libnet(__builtin_return_address(0)) && refuses() ? NULL
-                                                                   : count(__libc_calloc(number, each));
+    return refuses() && !is_spared(__builtin_return_address(0)) ? NULL : count(__libc_calloc(number, each));
 }
 
 /* glibc crashes if it cannot allocate while it reads nsswitch.conf. */

@@ -56,14 +56,14 @@ function M.choices()
   end
 end
 
----Lua and the dynamic loader take some files for missing when they lack the memory to open them.
+---Lua, Penlight and the dynamic loader take some files for missing when they lack the memory to open them.
 ---@param message string
 ---@return boolean
 function M.names_shortage(message)
   message = message:lower()
   return (message:find "memory" or message:find "malloc" or message:find "cannot allocate"
     or message:find "module '.*' not found" or message:find "error loading module"
-    or message:find "cannot open shared object file") ~= nil
+    or message:find "cannot open shared object file" or message:find "requires luafilesystem") ~= nil
 end
 
 ---@param name string
