@@ -7,6 +7,8 @@ local utils = require "pl.utils"
 
 local copy, words = arg[1], arg[2] or ""
 local PATIENCE = 3600
+-- A fault may make the VM spin. That is told by CPU time, so that a busy machine does not pass for it.
+local CAPPED = 'ulimit -t 60; exec build/moonjar spec --no-keep-going --output=TAP "$@"'
 
 ---Builds the copy and runs specs on it.
 ---@param specs string[][] the arguments of each run of busted
@@ -14,7 +16,7 @@ local PATIENCE = 3600
 local function first_failure(specs)
   process.check { "ninja", "-C", copy .. "/build", "moonjar", timeout = PATIENCE }
   for _, arguments in ipairs(specs) do
-    local command = { "build/moonjar", "spec", "--no-keep-going", "--output=TAP", table.unpack(arguments) }
+    local command = { "sh", "-c", CAPPED, "sh", table.unpack(arguments) }
     command.cwd, command.timeout = copy, PATIENCE
     local outcome = process.run(command)
     if outcome.code ~= 0 then

@@ -7,8 +7,9 @@ return {
   {
     name = "collector",
     specs = {
-      { "spec/collector_spec.lua", "spec/policies_spec.lua" }, { "spec/fidelity_spec.lua" }, fixtures "memory/",
-      { "spec/accounts_spec.lua", "spec/limits_spec.lua" }, { "spec/generated_spec.lua", "--filter=object graph" },
+      { "spec/generated_spec.lua", "--filter=object graph" }, fixtures "memory/",
+      { "spec/collector_spec.lua", "spec/policies_spec.lua" }, { "spec/fidelity_spec.lua" },
+      { "spec/accounts_spec.lua", "spec/limits_spec.lua" },
     },
     {
       "a card that still leads to a survivor is left clean", "src/heap/minor.c",
