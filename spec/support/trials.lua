@@ -63,7 +63,7 @@ function M.names_shortage(message)
   message = message:lower()
   return (message:find "memory" or message:find "malloc" or message:find "cannot allocate"
     or message:find "module '.*' not found" or message:find "error loading module"
-    or message:find "cannot open shared object file" or message:find "requires luafilesystem") ~= nil
+    or message:find "cannot %a+ shared object" or message:find "requires luafilesystem") ~= nil
 end
 
 ---@param name string

@@ -63,7 +63,9 @@ end
 ---@param name string
 ---@return any? value nil if there is no such note
 function Tape:read(name)
-  local text = utils.readfile(self.root .. "/" .. name, true)
+  local file = self.root .. "/" .. name
+  local text, problem = utils.readfile(file, true)
+  if not text and path.isfile(file) then error(problem, 0) end
   return text and json.decode(text, 1, nil, nil)
 end
 
