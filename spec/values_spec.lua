@@ -40,6 +40,11 @@ local JAVA = [[
     static void boom() { throw new IllegalStateException("boom", new Error("why")); }
     static void locked() { synchronized (lock) { count++; } }
     static void spin() { while (true) {} }
+    static void exitElsewhere() throws Exception {
+      Thread other = new Thread(() -> System.exit(3));
+      other.start();
+      other.join();
+    }
     static class Mortal {
       static int finalized, cleaned;
       static final Cleaner cleaner = Cleaner.create();
@@ -282,6 +287,14 @@ describe("vm:call", function()
     reopen()
     assert.equal("exit", raised("java.lang.System", "exit", 4).outcome)
     assert.same({ 4, "int" }, { vm:result().exit_code, vm:call("Box", "pick", 1) })
+  end)
+
+  it("reports an exit by a thread that the call waits for, in a sweep too", function()
+    local swept = vm:sweep { run = function() vm:call("Box", "pick", "a") end,
+      check = function() if vm:result().oom then vm:call("Box", "exitElsewhere") end end }
+    assert.matches("^exit: the program exited", swept.failures[1].message)
+    assert.equal("exit", raised("Box", "exitElsewhere").outcome)
+    assert.equal(3, vm:result().exit_code)
   end)
 
   it("does not let a handler nest calls without end", function()

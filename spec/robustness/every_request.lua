@@ -42,7 +42,7 @@ end
 ---the program, so that the chore's wait is never over.
 local function is_ours(failure)
   local text = tostring(failure)
-  return not (text:find "^hang.*ClassLoaderValue%.putIfAbsent" or text:find "^deadlock.*internal%.ref%.Cleaner%.clean")
+  return not (text:find "^hang.*ClassLoaderValue%.putIfAbsent" or text:find "^exit.*internal%.ref%.Cleaner%.clean")
 end
 
 local function sweep(vm, chore, area, lasting)

@@ -71,14 +71,15 @@ local function try(vm, sweep, request, at_failure)
     is_held = false
     set_deadline()
   end)
-  local function deadlock() give_up "deadlock: every thread waits, and none can be woken" end
+  local why_stuck = "deadlock: every thread waits, and none can be woken"
   vm:listen("pause", function()
     if machine:moment() >= deadline then give_up(("hang: still running after %d ticks"):format(sweep.budget)) end
   end)
-  vm:listen("stall", deadlock)
+  vm:listen("stall", function() give_up(why_stuck) end)
   vm:listen("end", function(event)
-    if machine:result().outcome == "deadlock" then deadlock() end
+    if machine:result().outcome == "deadlock" then give_up(why_stuck) end
     if event.message == "budget" then give_up "hang: the VM's budget was spent" end
+    why_stuck = "exit: the program exited while a call waited for one of its threads"
   end)
 
   if not at_failure then set_deadline() end

@@ -13,6 +13,7 @@ local NO_THREAD_STOPPED = { idle = true, alarm = true, ["end"] = true, output = 
 ---@field thread_id integer
 ---@field outer? moonjar.Event the event that the VM was stopped at
 ---@field freeze? boolean whether an unfinished task should never run again
+---@field ending? moonjar.Event of the program, if that came meanwhile and stopped the threads that a task may wait for
 local Errand = {}
 Errand.__index = Errand
 
@@ -62,13 +63,14 @@ end
 function Errand:dispatch()
   local event = self.vm:dispatch()
   local kind = event.event
+  if kind == "end" then self.ending = event end
   if kind == "interrupt" then
     self.freeze = true
     caller.raise "interrupted"
-  elseif kind == "stall" then
+  elseif kind == "stall" and not self.ending then
     self:give_up("deadlock", self:explain_stall())
-  elseif kind == "end" and event.thread_id == self.thread_id then
-    if event.message == "budget" then self:give_up("budget", "the budget was spent during the call") end
+  elseif kind == "stall" or kind == "end" and event.thread_id == self.thread_id then
+    if self.ending.message == "budget" then self:give_up("budget", "the budget was spent during the call") end
     self:give_up("exit", "the call made the program exit")
   end
   return event
