@@ -45,7 +45,7 @@ return {
     },
     {
       "what stays in eden after a full collection keeps its age", "src/heap/compact.c",
-      "reset_ages(&heap->eden);", "",
+      "if (position >= p.split) reset_age(moved);", "",
     },
     {
       "the third full collection, and not the fourth, leaves no dead wood", "src/heap/collect.c",

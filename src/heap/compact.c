@@ -103,6 +103,12 @@ MJ_INLINE void adjust_field(mj_ref *slot, void *context)
     if (forward(p, slot) && MJ_UNLIKELY(*slot >= p->young_floor)) *mj_card_of(p->vm, slot) = MJ_CARD_DIRTY;
 }
 
+/* HotSpot's compaction rewrites each header that holds no hash or lock, so what stays young starts again. */
+MJ_INLINE void reset_age(mj_object *object)
+{
+    if (object->lock && object->lock <= MJ_AGE_MASK && !object->hash) object->lock = 0;
+}
+
 /* Moves a space's live objects from `position` on, and returns the position after them. */
 static COUNTS_BITS uint32_t slide(plan p, const mj_space *space, uint32_t position)
 {
@@ -124,6 +130,7 @@ static COUNTS_BITS uint32_t slide(plan p, const mj_space *space, uint32_t positi
                 mj_move_object((char *)moved, (char *)object, size);
                 if (position < p.split) mj_note_old_object(p.vm, (char *)moved, size);
             }
+            if (position >= p.split) reset_age(moved);
             if (cls->run_count || cls->shape != MJ_SHAPE_PLAIN)
                 mj_object_visit_all_as(moved, cls, adjust_field, &p);
             uint32_t words = (uint32_t)(size / 8);
@@ -132,15 +139,6 @@ static COUNTS_BITS uint32_t slide(plan p, const mj_space *space, uint32_t positi
         }
     }
     return position;
-}
-
-/* HotSpot's compaction rewrites each header that holds no hash or lock, so what stays young starts again. */
-static void reset_ages(const mj_space *eden)
-{
-    for (char *next = eden->start; next < eden->top; next += mj_object_size((mj_object *)next)) {
-        mj_object *object = (mj_object *)next;
-        if (!object->hash && object->lock <= MJ_AGE_MASK) object->lock = 0;
-    }
 }
 
 void mj_compact(mj_heap *heap, mj_pause *pause)
@@ -164,6 +162,5 @@ void mj_compact(mj_heap *heap, mj_pause *pause)
     mj_space_set_top(heap, &heap->old, heap->old.start + (size_t)p.split * 8);
     mj_space_set_top(heap, &heap->eden, heap->eden.start + (size_t)(p.total - p.split) * 8);
     mj_space_set_top(heap, &heap->from, heap->from.start);
-    reset_ages(&heap->eden);
     pause->phase_ends[3] = mj_clock_now(vm);
 }

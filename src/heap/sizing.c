@@ -9,8 +9,7 @@
 /* HotSpot's built-in MaxHeapSize, NewSize and OldSize, from which its defaults start. */
 enum { BASE_HEAP = 130862280, BASE_YOUNG = 1363144, BASE_OLD = 5452592 };
 
-/* HotSpot boots with this much more in its heap: a hundred more classes, and an array of constants for most.
- */
+/* HotSpot boots with this much more in its heap: a hundred more classes, and arrays of constants. */
 #define BOOT_SURPLUS (41 * MJ_KB)
 
 /* HotSpot's NewSizeThreadIncrease. */

@@ -9,8 +9,7 @@
  * 4. An old slot that holds a young reference is on a dirty card.
  * 5. Old's `top` passes its `end` when promotion fails. Then eden is empty, and stays so until the full
  *    collection that follows.
- * 6. Eden's `top` passes its `end` when a full heap borrows a survivor's worth. Both survivors are then
- * empty.
+ * 6. Eden's `top` passes its `end` when a full heap borrows a survivor's worth. Both survivors are empty.
  * 7. Between collections no mark bit is set. */
 #ifndef MJ_HEAP_SPACES_H
 #define MJ_HEAP_SPACES_H
