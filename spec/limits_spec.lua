@@ -61,6 +61,13 @@ local function until_failure(vm, method)
   error "nothing failed"
 end
 
+local function run_thread(vm)
+  local thread = vm:call("java.lang.Thread", "new")
+  vm:call(thread, "start")
+  vm:call(thread, "join")
+  vm:settle()
+end
+
 describe("result.oom", function()
   it("has the thread and the stack of the first shortage", function()
     local vm <close> = open()
@@ -112,14 +119,10 @@ describe("the machine's RAM", function()
 
   it("gets back the stack of a thread that has ended", function()
     local vm <close> = open()
-    local function run_thread()
-      local thread = vm:call("java.lang.Thread", "new")
-      vm:call(thread, "start")
-      vm:call(thread, "join")
-      vm:settle()
-      return outside_heap(vm)
-    end
-    assert.equal(run_thread(), run_thread())
+    run_thread(vm)
+    local after_one = outside_heap(vm)
+    run_thread(vm)
+    assert.equal(after_one, outside_heap(vm))
   end)
 
   it("gets back what the heap shrinks by, and remembers the heap's peak", function()
@@ -170,15 +173,9 @@ describe("the accounts:", function()
 
   it("the limit on threads counts exactly those that are alive", function()
     local vm <close> = open()
-    local function run_thread()
-      local thread = vm:call("java.lang.Thread", "new")
-      vm:call(thread, "start")
-      vm:call(thread, "join")
-      vm:settle()
-    end
-    run_thread()
+    run_thread(vm)
     vm:limit { threads = 20 }
-    for _ = 1, 30 do run_thread() end
+    for _ = 1, 30 do run_thread(vm) end
     until_failure(vm, "threads")
     assert.equal(20, #vm:threads())
   end)

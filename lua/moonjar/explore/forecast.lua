@@ -63,8 +63,7 @@ function Forecast.follow(vm, step, may_collect)
     if event.kind == "full" then return self:measure(event) end
     self.survived = math.max(0, event.after - self.live)
     if may_collect and self:is_worth_measuring(event.after, vm:open_machine():result().ticks) then
-      local errand <close> = Errand.open(vm, "none")
-      errand:run { kind = "full" }
+      Errand.collect(vm, "full", "none")
     end
   end)
   return self

@@ -77,8 +77,9 @@ local function survey(quest, is_shaped)
   if is_shaped then changes.flags = List(Forecast.FLAGS):extend(options.flags) end
   local vm <close> = trial.open(options, changes)
   local forecast, seen = area == "heap" and Forecast.follow(vm, limit.unit, is_shaped), watch(quest, vm, quest.most)
-  local result, memory = vm:run(table.unpack(quest.program, 1, quest.program.n)), vm:memory()
+  local result = vm:run(table.unpack(quest.program, 1, quest.program.n))
   if forecast then return result, forecast:bytes() end
+  local memory = vm:memory()
   local others = area == "native" and memory.ram.committed - memory.native.committed or 0
   return result, (seen() or result.peak[area] or 0) + others
 end
@@ -99,8 +100,7 @@ local function try(quest, value, budget)
   local result = vm:run(table.unpack(quest.program, 1, quest.program.n))
   local peak = seen() or result.peak[quest.area] or 0
   if quest.area == "heap" and result.outcome == "exit" then
-    local errand <close> = Errand.open(vm, "none") -- as no finalizer runs after the end
-    errand:run { kind = "full" }
+    Errand.collect(vm, "full", "none") -- as no finalizer runs after the end
   end
   return result, math.max(peak, seen() or 0)
 end

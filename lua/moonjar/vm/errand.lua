@@ -107,6 +107,15 @@ function Errand:try(task)
   end
 end
 
+---Runs one collection.
+---@param vm moonjar.Vm
+---@param kind "full"|"minor"|"soft"
+---@param company "cleaners"|"none"
+function Errand.collect(vm, kind, company)
+  local errand <close> = Errand.open(vm, company)
+  errand:run { kind = kind }
+end
+
 ---Raises a Java exception as a Lua error.
 ---@param exception moonjar.Handle
 function Errand:raise(exception)

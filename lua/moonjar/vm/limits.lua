@@ -19,8 +19,7 @@ function Vm:gc(kind)
   if kind ~= nil and not COLLECTIONS[kind] then
     caller.raise("there is no collection %s%s", caller.show(kind), fields.choices(kind, fields.names(COLLECTIONS)))
   end
-  local errand <close> = Errand.open(self, "cleaners")
-  errand:run { kind = kind or "full" }
+  Errand.collect(self, kind or "full", "cleaners")
 end
 
 ---@class moonjar.Limits
